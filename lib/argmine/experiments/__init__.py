@@ -1,0 +1,1 @@
+"""Experiments as sets of runs, each computed once and recorded."""

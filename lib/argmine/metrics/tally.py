@@ -1,0 +1,68 @@
+"""Counts of right and wrong decisions, and the F1 scores that follow from them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+import pandas as pd
+
+# Keys are "<metric> tp", "<metric> fp" and "<metric> fn".
+Tally = Counter[str]
+
+
+def tally(metric: str, right: int, predicted: int, gold: int) -> Tally:
+    return Counter({f"{metric} tp": right, f"{metric} fp": predicted - right, f"{metric} fn": gold - right})
+
+
+def type_metric(label: str) -> str:
+    """`MajorClaim` -> `type_major_claim`."""
+    return "type_" + re.sub(r"(?<=[a-z])(?=[A-Z])", "_", label).lower()
+
+
+def tally_types(gold: Sequence[str], predicted: Sequence[str]) -> Tally:
+    counts: Tally = Counter()
+    for truth, guess in zip(gold, predicted, strict=True):
+        counts.update(tally(type_metric(truth), truth == guess, truth == guess, 1))
+        counts.update(tally(type_metric(guess), 0, truth != guess, 0))
+    return counts
+
+
+def tally_pairs(gold: set[tuple[int, int]], predicted: set[tuple[int, int]], pairs: int) -> Tally:
+    """Each of `pairs` ordered pairs is a link or a no-link."""
+    counts = tally("link", len(gold & predicted), len(predicted), len(gold))
+    counts.update(tally("no_link", pairs - len(gold | predicted), pairs - len(predicted), pairs - len(gold)))
+    return counts
+
+
+def links_of(heads: Sequence[int]) -> set[tuple[int, int]]:
+    return {(source, head) for source, head in enumerate(heads) if source != head}
+
+
+def tally_links(gold: Sequence[int], predicted: Sequence[int]) -> Tally:
+    return tally_pairs(links_of(gold), links_of(predicted), len(gold) * (len(gold) - 1))
+
+
+def by_document(tallies: Iterable[tuple[str, Mapping[str, int]]]) -> pd.DataFrame:
+    """A row of counts for each document."""
+    totals: dict[str, Tally] = {}
+    for document, counts in tallies:
+        totals.setdefault(document, Counter()).update(counts)
+    columns = sorted({key for counts in totals.values() for key in counts})
+    return pd.DataFrame([[counts[key] for key in columns] for counts in totals.values()], list(totals), columns, int)
+
+
+def f1_scores(counts: pd.DataFrame) -> pd.DataFrame:
+    """F1 for each row of counts, with the papers' macro averages. A label with no gold instance has no score."""
+    scores = {}
+    for metric in (column.removesuffix(" tp") for column in counts.columns if column.endswith(" tp")):
+        right, spurious, missed = (counts[f"{metric} {kind}"] for kind in ("tp", "fp", "fn"))
+        scores[metric] = (2 * right / (2 * right + spurious + missed)).where(right + missed > 0)
+    table = pd.DataFrame(scores, index=counts.index)
+    for macro, parts in (("type_macro", "^type_"), ("link_macro", "^(no_)?link$"), ("polarity_macro", "^polarity_")):
+        if not (group := table.filter(regex=parts)).columns.empty:
+            table[macro] = group.mean(axis=1)
+    return table
+
+
+def total_f1(counts: pd.DataFrame) -> pd.Series:
+    return f1_scores(counts.sum().to_frame().T).iloc[0]

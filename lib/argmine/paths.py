@@ -1,0 +1,38 @@
+"""Where argmine keeps things, and how it writes them."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+
+
+def home() -> Path:
+    """The user's folder for corpora and runs: $ARGMINE_HOME, or the system's cache folder."""
+    import pooch
+
+    return Path(os.environ.get("ARGMINE_HOME") or pooch.os_cache("argmine")).expanduser().resolve()
+
+
+def checkout() -> Path | None:
+    """The root of the repository, if argmine runs from one and not from a wheel."""
+    return _PACKAGE.parents[1] if _PACKAGE.parent.name == "lib" else None
+
+
+def shipped(folder: str) -> Path:
+    """The project's `notebooks` or `results`."""
+    return (checkout() or _PACKAGE / "_shipped") / folder
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` on success, so that nobody ever sees half a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)

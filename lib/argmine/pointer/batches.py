@@ -1,0 +1,95 @@
+"""Passages as arrays: one row of features a component, computed once, and batches that hold no padding."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from argmine.errors import InputError
+from argmine.pointer.settings import Settings
+from argmine.text.passages import POOLINGS, STRUCTURE, Passage
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What is learnt from the training passages before any weight is."""
+
+    words: tuple[str, ...]
+    types: tuple[str, ...]
+    vector_size: int
+
+    @classmethod
+    def of(cls, passages: Sequence[Passage], settings: Settings) -> "Vocabulary":
+        counts = Counter(word for passage in passages for component in passage.words for word in component)
+        words = sorted(word for word, count in counts.items() if count >= settings.min_count and settings.bag_of_words)
+        types = sorted({label for passage in passages for label in passage.types})
+        return cls(tuple(words), tuple(types), passages[0].pooled.shape[2])
+
+    def dense_width(self, settings: Settings) -> int:
+        """Features are laid out as pooled vectors and structure, which are dense, and then the bag of words."""
+        return len(settings.poolings) * self.vector_size + settings.structure * len(STRUCTURE)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """B passages, longest first, packed as torch packs them: all first components, then all second ones, and so on."""
+
+    order: np.ndarray  # (B,) which passages
+    lengths: np.ndarray  # (B,)
+    passage: np.ndarray  # (N,) for each row, its place in `order`
+    step: np.ndarray  # (N,) for each row, its place in the passage
+    rows: np.ndarray  # (N,) into Table.features
+    types: np.ndarray  # (N,)
+    heads: np.ndarray  # (N,)
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """How many passages are still running at each step."""
+        return np.bincount(self.step)
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """The first row of each step."""
+        return np.cumsum(self.sizes) - self.sizes
+
+
+class Table:
+    """The features and labels of all components of some passages."""
+
+    def __init__(self, passages: Sequence[Passage], vocabulary: Vocabulary, settings: Settings) -> None:
+        if wrong := {passage.pooled.shape[2] for passage in passages} - {vocabulary.vector_size}:
+            raise InputError(
+                f"the model reads word vectors of size {vocabulary.vector_size}, not {min(wrong)}; "
+                "make the passages with the vectors that it was trained on"
+            )
+        self.lengths = np.array([len(passage) for passage in passages])
+        self.offsets = np.cumsum(self.lengths) - self.lengths
+        self.dense_width = vocabulary.dense_width(settings)
+        self.features = np.zeros((self.lengths.sum(), self.dense_width + len(vocabulary.words)), np.float32)
+        columns = {word: column for column, word in enumerate(vocabulary.words, self.dense_width)}
+        poolings = [POOLINGS.index(name) for name in settings.poolings]
+        for passage, offset in zip(passages, self.offsets, strict=True):
+            rows = self.features[offset : offset + len(passage)]
+            dense = [
+                *passage.pooled.transpose(1, 0, 2)[poolings],
+                passage.structure[:, : None if settings.structure else 0],
+            ]
+            rows[:, : self.dense_width] = np.hstack(dense)
+            for row, words in zip(rows, passage.words, strict=True):
+                row[[columns[word] for word in words if word in columns]] = 1
+        known = {label: index for index, label in enumerate(vocabulary.types)}
+        self.types = np.array([known.get(label, -1) for passage in passages for label in passage.types])
+        self.heads = np.array([head for passage in passages for head in passage.heads])
+
+    def batch(self, chosen: np.ndarray) -> Batch:
+        order = chosen[np.argsort(-self.lengths[chosen], kind="stable")]
+        lengths = self.lengths[order]
+        step, passage = np.nonzero(np.arange(lengths[0])[:, None] < lengths)
+        rows = self.offsets[order][passage] + step
+        return Batch(order, lengths, passage, step, rows, self.types[rows], self.heads[rows])
+
+    def batches(self, chosen: np.ndarray, size: int) -> list[Batch]:
+        """Batches as near to `size` as equal ones can be, so that no step rests on a remainder of one passage."""
+        return [self.batch(part) for part in np.array_split(chosen, max(1, round(len(chosen) / size)))]

@@ -1,0 +1,141 @@
+"""Layers that remember their input going forwards, and learn from it going backwards."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from argmine.pointer.batches import Batch
+from argmine.pointer.cpu import loops, products
+from argmine.simd import WIDTH, aligned_zeros
+
+
+@dataclass
+class Clock:
+    """Adam's bias corrections, folded into its rate and epsilon."""
+
+    learning_rate: float
+    steps: int = 0
+
+    def constants(self) -> tuple[np.float32, np.float32]:
+        root = (1 - 0.999**self.steps) ** 0.5
+        return np.float32(self.learning_rate * root / (1 - 0.9**self.steps)), np.float32(1e-8 * root)
+
+
+class Weight:
+    """A matrix of (inputs, outputs) with its two Adam moments. A bias is a matrix whose one input is always 1.
+
+    Of an input x, the first `dense` columns are read whole, and of the rest only what is not zero.
+    """
+
+    def __init__(self, torch_value: np.ndarray, clock: Clock) -> None:
+        self.shape, self.clock = torch_value.shape, clock
+        matrix = torch_value.T if torch_value.ndim == 2 else torch_value[None]
+        self.inputs, self.outputs = matrix.shape
+        self.width = -(-self.outputs // WIDTH) * WIDTH
+        # The spare cache line keeps the rows of a column from all falling into one set of the cache.
+        self.state = aligned_zeros((3, self.inputs, self.width + 16))
+        self.value = self.state[0, :, : self.outputs]
+        self.value[:] = matrix
+
+    def for_torch(self) -> np.ndarray:
+        return self.value.copy().T.reshape(self.shape)
+
+    def times(self, x: np.ndarray, dense: int) -> np.ndarray:
+        out = aligned_zeros((len(x) + 3, self.width))
+        products.add_dense(x, self.state[0], dense, out)
+        products.add_sparse(x, self.state[0], dense, out)
+        return np.ascontiguousarray(out[: len(x), : self.outputs])
+
+    def back(self, slope: np.ndarray) -> np.ndarray:
+        return products.transposed(self._padded(slope), self.state[0])
+
+    def descend(self, x: np.ndarray, slope: np.ndarray, dense: int, d_x: np.ndarray | None = None) -> None:
+        """Take a step of Adam. `d_x`, if given, first gets the slopes of the sparse inputs that are not zero."""
+        slope, constants = self._padded(slope), self.clock.constants()
+        products.descend_dense(self.state, x, slope, dense - dense % 4, *constants)
+        products.descend_sparse(self.state, x, slope, dense - dense % 4, d_x, *constants)
+
+    def _padded(self, slope: np.ndarray) -> np.ndarray:
+        if self.width == self.outputs:
+            return slope
+        padded = np.zeros((len(slope), self.width), np.float32)
+        padded[:, : self.outputs] = slope
+        return padded
+
+
+class Linear:
+    def __init__(self, weight: Weight) -> None:
+        self.weight = weight
+        self.biases: list[Weight] = []
+
+    def forward(self, x: np.ndarray, dense: int | None = None) -> np.ndarray:
+        self.x, self.dense = x, x.shape[1] if dense is None else dense
+        out = self.weight.times(x, self.dense)
+        if self.biases:
+            out += sum(bias.value for bias in self.biases)
+        return out
+
+    def learn(self, slope: np.ndarray, d_x: np.ndarray | None = None) -> None:
+        self.weight.descend(self.x, slope, self.dense, d_x)
+        for bias in self.biases:
+            bias.descend(np.ones((len(slope), 1), np.float32), slope, dense=0)
+
+    def backward(self, slope: np.ndarray) -> np.ndarray:
+        """Learn, and return the slope of the input. A sparse input is a dropped one, whose zeros need no slope."""
+        d_x = self.weight.back(slope) if self.dense else np.zeros_like(self.x)
+        self.learn(slope, None if self.dense else d_x)
+        return d_x
+
+
+def sigmoid(x: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(0.5 * x)
+
+
+State = tuple[np.ndarray, np.ndarray]  # hidden and cell, (B, size) each
+
+
+class Recurrence:
+    """The part of an LSTM that cannot be done for all steps at once. Gates are in torch's order: i, f, g, o."""
+
+    def __init__(self, weight: Weight) -> None:
+        self.weight = weight
+        self.size = weight.inputs
+        # One tanh serves all four gates, since sigmoid(x) = tanh(x / 2) / 2 + 1 / 2.
+        self.scale = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), self.size)
+
+    def forward(self, gates: np.ndarray, batch: Batch, initial: State | None = None) -> tuple[np.ndarray, State]:
+        """From the projected inputs (N, 4 size), which are overwritten, to the outputs (N, size) and final state."""
+        self.gates, self.started = gates, initial is not None
+        self.steps = [slice(start, start + size) for start, size in zip(batch.starts, batch.sizes, strict=True)]
+        self.last = batch.starts[batch.lengths - 1] + np.arange(len(batch.lengths))
+        self.hidden_before, self.cell_before, self.squashed, hiddens, cells = np.zeros((5, len(gates), self.size), "f4")
+        state, shift = initial, 1 - self.scale
+        for rows, size in zip(self.steps, batch.sizes, strict=True):
+            now = gates[rows]
+            if state is not None:
+                self.hidden_before[rows], self.cell_before[rows] = state[0][:size], state[1][:size]
+                now += self.weight.times(self.hidden_before[rows], self.size)
+            now *= self.scale
+            np.tanh(now, out=now)
+            now *= self.scale
+            now += shift
+            into, forget, new, out = now.reshape(size, 4, self.size).swapaxes(0, 1)
+            np.add(forget * self.cell_before[rows], into * new, out=cells[rows])
+            np.multiply(out, np.tanh(cells[rows], out=self.squashed[rows]), out=hiddens[rows])
+            state = hiddens[rows], cells[rows]
+        return hiddens, (hiddens[self.last], cells[self.last])
+
+    def backward(self, d_outputs: np.ndarray, d_final: State | None = None) -> tuple[np.ndarray, State]:
+        """Learn, and return the slopes of the projected inputs and of the initial state."""
+        d_hidden, d_cell = np.zeros((2, len(self.last), self.size), np.float32)
+        if d_final is not None:
+            d_hidden[:], d_cell[:] = d_final  # a passage's rows lie untouched until its last step is reached
+        for rows in reversed(self.steps):
+            size = rows.stop - rows.start
+            d_hidden[:size] += d_outputs[rows]
+            loops.cell_backward(self.gates[rows], self.cell_before[rows], self.squashed[rows], d_hidden, d_cell)
+            if rows.start or self.started:
+                d_hidden[:size] = self.weight.back(self.gates[rows])
+        first = 0 if self.started else len(self.last)  # a state of zeros teaches nothing
+        self.weight.descend(self.hidden_before[first:], self.gates[first:], self.size)
+        return self.gates, (d_hidden, d_cell)

@@ -1,0 +1,77 @@
+"""The settings of the network. The defaults are the paper's; each of its variants and ablations is a preset."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from argmine.errors import InputError
+from argmine.text.passages import POOLINGS
+
+
+@dataclass(frozen=True)
+class Settings:
+    # Section 3.3: what a component is made of
+    bag_of_words: bool = True
+    min_count: int = 1
+    poolings: tuple[str, ...] = POOLINGS
+    structure: bool = True
+
+    # Sections 3.1, 3.2 and 4: the network
+    input_layer: bool = True
+    seq2seq: bool = True
+    input_size: int = 512
+    encoder_size: int = 256  # each way; the decoder starts from both final states, so it is twice this
+    alpha: float = 0.5  # the weight of the link loss; 1 is the single-task model
+
+    # Drop rates: of the LSTMs' inputs, and in two places where the paper may have had dropout too
+    dropout: float = 0.9
+    feature_dropout: float = 0.0
+    output_dropout: float = 0.0
+
+    # Training
+    learning_rate: float = 0.001
+    batch_size: int = 16
+    validation_share: float = 0.1
+    epochs: int = 200
+    patience: int | None = 30  # epochs without a better validation accuracy before training stops
+    keep: str = "best"  # the epoch whose weights are kept: the `best` on validation, or the `last`
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "poolings", tuple(self.poolings))
+        sizes = ("min_count", "input_size", "encoder_size", "batch_size", "epochs")
+        shares = ("dropout", "feature_dropout", "output_dropout", "validation_share")
+        rules = [
+            *(
+                (name, isinstance(size := getattr(self, name), int) and size > 0, "a positive integer")
+                for name in sizes
+            ),
+            *((name, 0 <= getattr(self, name) < 1, "at least 0 and less than 1") for name in shares),
+            ("alpha", 0 <= self.alpha <= 1, "between 0 and 1"),
+            ("learning_rate", self.learning_rate > 0, "positive"),
+            ("patience", self.patience is None or self.patience > 0, "positive, or None"),
+            ("poolings", set(self.poolings) <= set(POOLINGS), f"some of {POOLINGS}"),
+            ("keep", self.keep in ("best", "last"), "'best' or 'last'"),
+            ("validation_share", self.validation_share or (self.keep, self.patience) == ("last", None), _UNVALIDATED),
+            ("bag_of_words", self.bag_of_words or self.poolings or self.structure, "on when there is no other feature"),
+        ]
+        for name, holds, expected in rules:
+            if not holds:
+                raise InputError(f"{name}={getattr(self, name)!r}, but it must be {expected}")
+
+
+_UNVALIDATED = "above 0, unless keep='last' and patience=None"
+
+PRESETS: dict[str, dict[str, Any]] = {
+    # Table 1
+    "Single-Task Model": {"alpha": 1.0},
+    "Joint Model No Seq2Seq": {"seq2seq": False},
+    "Joint Model No FC Input": {"input_layer": False},
+    "Joint Model": {},
+    # Table 3
+    "No structural": {"structure": False},
+    "No BOW": {"bag_of_words": False},
+    "No Embeddings": {"poolings": ()},
+    "Only Avg Emb": {"poolings": ("avg",)},
+    "Only Max Emb": {"poolings": ("max",)},
+    "Only Min Emb": {"poolings": ("min",)},
+    "All features": {},
+}

@@ -1,0 +1,43 @@
+"""Where the paragraphs of a text are, whether they stand one to a line or are hard-wrapped."""
+
+import re
+from itertools import pairwise
+
+from argmine.document import Span
+
+_WIDEST_WRAP = 160
+_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+_SENTENCE_END = re.compile(r"[.!?:…。][\"'”’)\]]*$")
+_LIST_ITEM = re.compile(r"([-*•]|\d+[.)])\s")
+
+
+def paragraphs(text: str) -> list[Span]:
+    """The spans of the paragraphs, without the space around them."""
+    lines = list(_LINE.finditer(text))
+    if not lines:
+        return []
+    # A line longer than any wrap, such as a long address, says nothing about the width.
+    width = max((len(line[0]) for line in lines if len(line[0]) <= _WIDEST_WRAP), default=0)
+
+    def adjoin(line: re.Match[str], following: re.Match[str]) -> bool:
+        return len(re.findall(r"\r\n?|\n", text[line.end() : following.start()])) == 1
+
+    def runs_on(line: re.Match[str], following: re.Match[str]) -> bool:
+        return not _SENTENCE_END.search(line[0][-8:]) and not _LIST_ITEM.match(following[0])
+
+    def is_full(line: re.Match[str], following: re.Match[str]) -> bool:
+        return 0.85 * width < len(line[0]) + 1 + len(following[0].split(maxsplit=1)[0])
+
+    breaks = [pair for pair in pairwise(lines) if adjoin(*pair)]
+    cut_short = sum(runs_on(*pair) and is_full(*pair) for pair in breaks)
+    long_lines = sum(len(line[0]) > _WIDEST_WRAP for line in lines)
+    wrapped = cut_short > long_lines and 3 * cut_short >= len(breaks)
+
+    spans = [lines[0].span()]
+    for line, following in pairwise(lines):
+        mid_sentence = runs_on(line, following) and following[0][0].islower()
+        if adjoin(line, following) and (mid_sentence or (wrapped and is_full(line, following))):
+            spans[-1] = (spans[-1][0], following.end())
+        else:
+            spans.append(following.span())
+    return spans

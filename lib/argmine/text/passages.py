@@ -1,0 +1,122 @@
+"""A paragraph's components as the pointer model and its rivals see them (Potash et al., section 3.3)."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from argmine.document import Component, Document
+from argmine.errors import InputError
+from argmine.text.annotation import MODEL, Token, annotate
+from argmine.text.paragraphs import paragraphs
+from argmine.text.vectors import look_up
+
+POOLINGS = ("avg", "max", "min")
+STRUCTURE = ("first", "opening", "body", "closing")
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    """A paragraph with n >= 1 components, in reading order."""
+
+    document: str
+    ids: tuple[str, ...]
+    words: tuple[tuple[str, ...], ...]
+    pooled: np.ndarray  # (n, len(POOLINGS), vector size)
+    structure: np.ndarray  # (n, len(STRUCTURE))
+    types: tuple[str, ...]
+    heads: tuple[int, ...]  # the component that each links to; a root points to itself
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A component with its tokens, and its lead-in: the words of its sentence before it, back to the last component."""
+
+    component: Component
+    lead_in: tuple[Token, ...]
+    tokens: tuple[Token, ...]
+    place: str  # opening, body or closing
+
+
+def units(document: Document, model: str = MODEL) -> Iterator[list[Unit]]:
+    """The explicit components of each paragraph that has any."""
+    spans = paragraphs(document.text)
+    starts = [start for start, _ in spans]
+    members: dict[int, list[Component]] = defaultdict(list)
+    for component in document.explicit:
+        members[max(bisect_right(starts, component.start) - 1, 0)].append(component)
+    opening = 0 if 0 in members else 1  # a first paragraph without components is the title
+    for number, components in members.items():
+        place = "opening" if number == opening else "closing" if number == len(spans) - 1 else "body"
+        offset, end = spans[number]
+        tokens = annotate(document.text[offset : max(end, *(each.end for each in components))], model)
+        found, previous_end = [], 0
+        for component in components:
+            own = [(start - offset, stop - offset) for start, stop in component.spans]
+            inside = tuple(
+                each for each in tokens if any(each.start < stop and start < each.end for start, stop in own)
+            )
+            since = max(previous_end, inside[0].sentence) if inside else end
+            lead_in = tuple(each for each in tokens if since <= each.start and each.end <= component.start - offset)
+            found.append(Unit(component, lead_in, inside, place))
+            previous_end = component.end - offset
+        yield found
+
+
+def heads(document: Document, ids: list[str], links: str = "peldszus") -> tuple[int, ...]:
+    """Each component's target as an index into `ids`.
+
+    `links` says where an edge that targets an edge goes. `peldszus`: to that edge's source. `linked-to-target`: a linked
+    premise goes to its partner's target. `all-to-target`: an undercut does too.
+    """
+    if links not in ("peldszus", "linked-to-target", "all-to-target"):
+        raise InputError(f"links={links!r}; choose from peldszus, linked-to-target, all-to-target")
+    parents = document.parents(to_partner=links == "peldszus", to_undercut_source=links != "all-to-target")
+    targets = [parents[each][0] if each in parents else each for each in ids]
+    if outside := set(targets) - set(ids):
+        raise InputError(
+            f"document {document.id!r}: a link to {min(outside)} leaves its paragraph or ends at an implicit "
+            "proposition, which the pointer model cannot express"
+        )
+    return tuple(ids.index(target) for target in targets)
+
+
+def passages(
+    documents: Iterable[Document],
+    *,
+    model: str = MODEL,
+    vectors: str | None = None,
+    lead_in: bool = True,
+    links: str = "peldszus",
+) -> list[Passage]:
+    """The passages of some documents. `vectors` names a GloVe text file to use in place of the spaCy model's."""
+    found = [(document, group) for document in documents for group in units(document, model)]
+    words = [
+        tuple(tuple(token.word for token in (unit.lead_in if lead_in else ()) + unit.tokens) for unit in group)
+        for _, group in found
+    ]
+    table, size = look_up((word for passage in words for each in passage for word in each), vectors or model)
+
+    def pool(component: tuple[str, ...]) -> list[np.ndarray]:
+        known = np.array([table[word] for word in component if word in table] or [np.zeros(size)])
+        return [known.mean(0), known.max(0), known.min(0)]
+
+    return [
+        Passage(
+            document=document.id,
+            ids=tuple(unit.component.id for unit in group),
+            words=own_words,
+            pooled=np.array([pool(each) for each in own_words], dtype=np.float32),
+            structure=np.array(
+                [[unit is group[0], *(unit.place == place for place in STRUCTURE[1:])] for unit in group], np.float32
+            ),
+            types=tuple(unit.component.type for unit in group),
+            heads=heads(document, [unit.component.id for unit in group], links),
+        )
+        for (document, group), own_words in zip(found, words, strict=True)
+    ]
