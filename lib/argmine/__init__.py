@@ -1,5 +1,38 @@
 """Argument mining: two papers reproduced, and the tools to do their job on one's own texts."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from argmine.document import Component, Document, Relation
 
+if TYPE_CHECKING:
+    from argmine import corpora, decoding, kernel, pointer, text
+    from argmine.formats import read
+    from argmine.metrics.evaluation import evaluate
+    from argmine.report.export import write
+
 __version__ = "0.1.0"
+__all__ = [
+    "Component",
+    "Document",
+    "Relation",
+    "corpora",
+    "decoding",
+    "evaluate",
+    "kernel",
+    "pointer",
+    "read",
+    "text",
+    "write",
+]
+
+_FUNCTIONS = {"read": "formats", "write": "report.export", "evaluate": "metrics.evaluation"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `import argmine` loads neither torch nor spaCy."""
+    if name in _FUNCTIONS:
+        return getattr(import_module(f"argmine.{_FUNCTIONS[name]}"), name)
+    if name in __all__:
+        return import_module(f"argmine.{name}")
+    raise AttributeError(f"module 'argmine' has no attribute {name!r}")

@@ -111,6 +111,17 @@ class Document:
             parents.setdefault(relation.source, (target, relation))
         return parents
 
+    def stances(self) -> list[Relation]:
+        """The essays' `Stance` attributes as relations, each from a claim to the last major claim, as Eger et al. have it."""
+        major = [each.id for each in self.explicit if each.type == "MajorClaim"][-1:]
+        sources = {relation.source for relation in self.relations}
+        return [
+            Relation(f"stance of {each.id}", each.id, target, each.attributes["Stance"])
+            for target in major
+            for each in self.components
+            if each.attributes.get("Stance") and each.id not in sources and each.id != target
+        ]
+
     def _repr_html_(self) -> str:
         from argmine.report.page import fragment
 

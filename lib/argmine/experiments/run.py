@@ -19,7 +19,7 @@ VERSIONS = {"kernel": 1, "tfidf": 1, "pointer": 1, "rivals": 1, "census": 1, "ti
 @dataclass(frozen=True, eq=False)
 class Run:
     method: str  # a module of argmine.experiments.methods
-    corpus: str
+    corpus: str  # "" for a timing, which finds its own input
     split: str = ""
     seed: int = 0
     reading: Mapping[str, Any] = field(default_factory=dict)  # how the corpus is turned into the method's input
@@ -36,7 +36,7 @@ class Run:
                 "method": self.method,
                 "version": VERSIONS[self.method],
                 "corpus": self.corpus,
-                "digest": corpora.digest(self.corpus),
+                "digest": self.corpus and corpora.digest(self.corpus),
                 "split": self.split,
                 "seed": self.seed,
                 "reading": reading,

@@ -31,7 +31,7 @@ def _method(name: str) -> ModuleType:
 
 @lru_cache(maxsize=4)
 def _prepared(method: str, corpus: str, reading: str) -> Any:
-    return _method(method).prepare(corpora.load(corpus), **json.loads(reading))
+    return _method(method).prepare(corpora.load(corpus), **json.loads(reading)) if corpus else None
 
 
 def _input_name(run: Run) -> tuple[str, str, str]:
@@ -67,7 +67,7 @@ class Runner:
         found = {key: record for key, run in distinct.items() if (record := self.store.get(run))}
         self.read |= found.keys() - self.computed
         if missing := [run for key, run in distinct.items() if key not in found]:
-            for corpus in {run.corpus for run in missing}:
+            for corpus in {run.corpus for run in missing if run.corpus}:
                 corpora.load(corpus)  # one that is not to be had must stop the sweep now, not hours into it
             failures = []
             outcomes = self._on_cluster(missing) if self.scheduler else self._here(missing)

@@ -1,7 +1,5 @@
-from argmine.formats import aml, arggraph, brat, markup
+"""Files to documents and back: one module a format, reader beside writer."""
 
+from argmine.formats.reading import read, read_file
 
-def read_file(file, name):
-    if file.suffix == ".ann":
-        return [brat.read(file, name)]
-    return [(aml if file.suffix == ".aml" else arggraph).read(file, markup.parse_xml(file), name)]
+__all__ = ["read", "read_file"]

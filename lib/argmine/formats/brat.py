@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import product
+from itertools import count, product
 
 from argmine.document import Component, Document, Relation, Span, spanned
 from argmine.formats.files import File, with_line_feeds
+from argmine.formats.losses import Losses, without
 
 _SPAN = re.compile(r"(\S+)\s+(\S+) +(\d{1,12} +\d{1,12}(?:; *\d{1,12} +\d{1,12})*)[\t ](.*)")
 _RELATION = re.compile(r"(\S+)\s+(\S+) +([^\s:]+):(\S+) +([^\s:]+):(\S+)\s*")
@@ -19,7 +20,8 @@ _WIDTHS: tuple[Callable[[str], int], ...] = (len, lambda c: 1 + (c > "\uffff"), 
 
 # Events, equivalences and normalisations have no place in an argument graph; they are kept here as they stand.
 OTHER_LINES = "brat_lines"
-LINKED = "LinkedWith"
+# brat has neither linked premises nor relations to relations, so they travel as attributes of a relation.
+LINKED, UNDERCUTS = "LinkedWith", "TargetsRelation"
 ROLES = "brat_roles"
 
 
@@ -79,36 +81,39 @@ def read(file: File, name: str) -> Document:
             attributes[identifier][ROLES] = f"{first_role} {second_role}"
         if missing := {first, second} - known:
             raise file.error(f"{identifier} names {min(missing)}, which is no span or relation of this file", number)
-        group = attributes[identifier].pop(LINKED, None)
+        group, second = attributes[identifier].pop(LINKED, None), attributes[identifier].pop(UNDERCUTS, second)
         relations.append(Relation(identifier, first, second, label, group, attributes[identifier], notes[identifier]))
 
     raw = source.raw_text()
     text = with_line_feeds(raw)
     components = tuple(
         Component(quote.id, quote.type, spanned(text, spans), spans, attributes[quote.id], notes[quote.id])
-        for quote, spans in zip(quotes, _reconcile(file, quotes, text), strict=True)
+        for quote, spans in zip(quotes, _reconcile(file, quotes, raw), strict=True)
     )
     return Document(name, text, components, tuple(relations), {OTHER_LINES: "\n".join(others)} if others else {})
 
 
-def _countings(text: str) -> Iterator[Callable[[int], int | None]]:
+def _countings(raw: str) -> Iterator[Callable[[int], int | None]]:
     """Each way in which a tool may have counted, as a map from its offsets to ours; the plain way first."""
+    text = with_line_feeds(raw)
     yield lambda offset: offset if offset <= len(text) else None
-    for mark, width, line_end in product(("", "\ufeff"), _WIDTHS, (1, 2)):
-        offset = width(mark) if mark else 0
-        ours = {0: 0, offset: 0}
-        for position, character in enumerate(text):
-            if character == "\n":
-                ours[offset + 1] = position  # a span may end on the CR
-            offset += line_end if character == "\n" else width(character)
-            ours[offset] = position + 1
+    for mark, width, counted in product(
+        ("", "\ufeff"), _WIDTHS, dict.fromkeys([raw, text, text.replace("\n", "\r\n")])
+    ):
+        offset = position = 0
+        ours = {0: 0}
+        for index, character in enumerate(counted := mark + counted):
+            offset += width(character)
+            position += index >= len(mark) and not counted.startswith("\r\n", index)
+            ours[offset] = position
         yield ours.get
 
 
-def _reconcile(file: File, quotes: list[_Quote], text: str) -> list[tuple[Span, ...]]:
+def _reconcile(file: File, quotes: list[_Quote], raw: str) -> list[tuple[Span, ...]]:
     """Place all spans by the one way of counting under which each covers the words that its line quotes."""
+    text = with_line_feeds(raw)
     best: list[tuple[Span, ...]] = []
-    for counting in _countings(text):
+    for counting in _countings(raw):
         placed = []
         for quote in quotes:
             spans = tuple((counting(start) or 0, counting(end) or 0) for start, end in quote.offsets)
@@ -129,3 +134,52 @@ def _reconcile(file: File, quotes: list[_Quote], text: str) -> list[tuple[Span, 
 def one_line(words: str) -> str:
     """Words as an .ann line holds them. Editors trim line ends, so trailing space does not count."""
     return re.sub(r"\s", " ", words).rstrip()
+
+
+def write(document: Document, losses: Losses) -> dict[str, str]:
+    losses.note(document, "implicit propositions", "confidences")
+    losses.add("metadata entries", len(document.metadata.keys() - {OTHER_LINES}))
+    document = without(document, {each.id for each in document.components if not each.spans}, losses)
+    ids = _ids(document, losses)
+
+    def word(label: str) -> str:
+        spelled = re.sub(r"\s", "_", label) or "_"
+        losses.add("spaces in labels, written as underscores", spelled != label)
+        return spelled
+
+    lines, attribute_numbers, note_numbers = [], count(1), count(1)
+    others = document.metadata.get(OTHER_LINES, "")
+    taken = {line.split()[0] for line in others.split("\n") if line.strip()}
+
+    def remarks(owner: Component | Relation, attributes: Mapping[str, str]) -> Iterator[str]:
+        for key, value in attributes.items():
+            name = next(name for number in attribute_numbers if (name := f"A{number}") not in taken)
+            yield f"{name}\t{word(key)} {ids[owner.id]} {value and word(value)}".rstrip()
+        for note in owner.notes:
+            name = next(name for number in note_numbers if (name := f"#{number}") not in taken)
+            yield f"{name}\tAnnotatorNotes {ids[owner.id]}\t{with_line_feeds(note).replace(chr(10), ' ')}"
+
+    for component in document.components:
+        offsets = ";".join(f"{start} {end}" for start, end in component.spans)
+        words = re.sub(r"[\r\n]", " ", spanned(document.text, component.spans))
+        lines += [f"{ids[component.id]}\t{word(component.type)} {offsets}\t{words}"]
+        lines += remarks(component, component.attributes)
+    sources = {relation.id: relation.source for relation in document.relations}
+    for relation in document.relations:
+        attributes = dict(relation.attributes)
+        first, second = attributes.pop(ROLES, "Arg1 Arg2").split()
+        attributes |= {LINKED: ids[relation.group]} if relation.group else {}
+        attributes |= {UNDERCUTS: ids[relation.target]} if relation.target in sources else {}
+        ends = f"{first}:{ids[relation.source]} {second}:{ids[sources.get(relation.target, relation.target)]}"
+        lines += [f"{ids[relation.id]}\t{word(relation.type)} {ends}", *remarks(relation, attributes)]
+    return {".ann": "".join(f"{line}\n" for line in [*lines, others] if line), ".txt": document.text}
+
+
+def _ids(document: Document, losses: Losses) -> dict[str, str]:
+    """brat tells spans from relations by the first letter of an id."""
+    ids = {}
+    for letter, members in (("T", document.components), ("R", document.relations)):
+        fit = all(re.fullmatch(letter + r"\S*", member.id) for member in members)
+        ids |= {member.id: member.id if fit else f"{letter}{number}" for number, member in enumerate(members, 1)}
+        losses.add("ids, numbered anew", 0 if fit else len(members))
+    return ids

@@ -58,7 +58,7 @@ def f1_scores(counts: pd.DataFrame) -> pd.DataFrame:
         right, spurious, missed = (counts[f"{metric} {kind}"] for kind in ("tp", "fp", "fn"))
         scores[metric] = (2 * right / (2 * right + spurious + missed)).where(right + missed > 0)
     table = pd.DataFrame(scores, index=counts.index)
-    for macro, parts in (("type_macro", "^type_"), ("link_macro", "^(no_)?link$"), ("polarity_macro", "^polarity_")):
+    for macro, parts in (("type_macro", "^type_"), ("link_macro", "^(no_)?link$")):
         if not (group := table.filter(regex=parts)).columns.empty:
             table[macro] = group.mean(axis=1)
     return table

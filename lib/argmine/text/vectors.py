@@ -20,9 +20,8 @@ def look_up(words: Iterable[str], source: str) -> tuple[dict[str, np.ndarray], i
     if is_file(source):
         return _read_glove(Path(source), wanted)
     vocabulary = pipeline(source).vocab
-    return {word: vocabulary.get_vector(word) for word in wanted if vocabulary.has_vector(word)}, (
-        vocabulary.vectors_length
-    )
+    found = {word: vocabulary.get_vector(word) for word in wanted if vocabulary.has_vector(word)}
+    return found, vocabulary.vectors_length
 
 
 def is_file(source: str) -> bool:

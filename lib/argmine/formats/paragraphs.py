@@ -41,3 +41,12 @@ def paragraphs(text: str) -> list[Span]:
         else:
             spans.append(following.span())
     return spans
+
+
+def unwrapped(text: str) -> str:
+    """A hard-wrapped text with each paragraph on one line. Any other text is returned as it is."""
+    spans = paragraphs(text)
+    parts = [text[start:end] for start, end in spans]
+    if not any("\n" in part for part in parts):
+        return text
+    return "\n".join(" ".join(map(str.strip, part.split("\n"))) for part in parts) + text[spans[-1][1] :]

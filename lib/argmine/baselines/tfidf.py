@@ -1,0 +1,16 @@
+"""The plainest classifier of sentences."""
+
+from collections.abc import Sequence
+
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline, make_pipeline
+
+
+def _words(tokens: Sequence[tuple[str, ...]]) -> list[str]:
+    return [token[0] for token in tokens]
+
+
+def tfidf_classifier() -> Pipeline:
+    """TF-IDF of words with logistic regression, over the same token sequences as the kernel."""
+    return make_pipeline(TfidfVectorizer(analyzer=_words, sublinear_tf=True), LogisticRegression(C=10, max_iter=1000))

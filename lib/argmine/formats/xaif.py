@@ -1,0 +1,66 @@
+"""xAIF, as the OVA editor saves it: an AIF graph, the source text as HTML, and where the nodes are drawn."""
+
+import html
+import json
+from collections.abc import Mapping
+from html.parser import HTMLParser
+from typing import Any
+
+from argmine.document import Document
+from argmine.formats import aif
+from argmine.formats.files import with_line_feeds
+from argmine.formats.losses import Losses
+
+
+class _Source(HTMLParser):
+    """The plain text, and where each highlighted node begins in it."""
+
+    def __init__(self, markup: str) -> None:
+        super().__init__()
+        self.text = ""
+        self.highlights: dict[str, int] = {}
+        self.feed(with_line_feeds(markup))
+        self.close()
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag == "br" or (tag in ("p", "div") and self.text[-1:] not in ("", "\n")):
+            self.text += "\n"
+        self.highlights[(dict(attrs).get("id") or "").removeprefix("node")] = len(self.text)
+
+    def handle_data(self, data: str) -> None:
+        self.text += data
+
+
+def read(data: dict[str, Any], name: str) -> Document:
+    markup = data.get("text") or ""
+    source = _Source(str(markup.get("txt", "") if isinstance(markup, dict) else markup))
+    return aif.read(data.get("AIF", data.get("aif")), source.text, name, source.highlights)
+
+
+def write(document: Document, losses: Losses, labels: Mapping[str, str]) -> dict[str, str]:
+    graph, ids = aif.graph_of(document, losses, labels)
+    pieces, done = [], 0
+    for component in document.explicit:
+        if component.start >= done:  # highlights cannot overlap
+            before, words = document.text[done : component.start], document.text[component.start : component.end]
+            pieces += [html.escape(before), f'<span class="highlighted" id="node{ids[component.id]}">']
+            pieces += [html.escape(words), "</span>"]
+            done = component.end
+    text = ("".join(pieces) + html.escape(document.text[done:])).replace("\n", "<br>")
+
+    rows = {node["nodeID"]: row for row, node in enumerate(graph["nodes"]) if node["type"] == "I"}
+    for edge in graph["edges"]:
+        rows.setdefault(edge["toID"], rows.get(edge["fromID"], 0))  # a scheme stands beside its first premise
+    places = [
+        {
+            "nodeID": n["nodeID"],
+            "visible": True,
+            "x": 250 if n["type"] == "I" else 600,
+            "y": 60 + 120 * rows[n["nodeID"]],
+        }
+        for n in graph["nodes"]
+    ]
+    arrows = [{"fromID": edge["fromID"], "toID": edge["toID"], "visible": True} for edge in graph["edges"]]
+    graph |= {name: [] for name in ("schemefulfillments", "participants", "descriptorfulfillments")}
+    editor = {"firstname": "", "surname": "", "url": "", "nodes": places, "edges": arrows}
+    return {".json": json.dumps({"AIF": graph, "text": text, "OVA": editor}, ensure_ascii=False) + "\n"}
