@@ -14,31 +14,32 @@ dependencies:
   - numba>=0.61
   - pytorch-cpu>=2.6
   - safetensors
-  - transformers
-  - peft
   - spacy>=3.8,<3.9
   - spacy-model-en_core_web_lg=3.8
   - networkx
-  - joblib
+  - joblib>=1.4
   - distributed
-  # Files and the command line
-  - lxml
-  - beautifulsoup4
-  - python-docx
+  - psutil
+  # Files
+  - lxml>=5,<6  # as arguebuf, below, requires
+  - beautifulsoup4>=4.13
   - pooch
   - tqdm
-  - typer
-  - rich
   # Notebooks and figures
   - jupyterlab
-  - papermill
-  - matplotlib-base
-  - pandas
-  # Checks
+  - papermill>=2.6
+  - matplotlib-base>=3.9
+  - pandas>=2.2
+  # Checks, and the independent programs that they compare with
   - pytest
   - pytest-xdist
   - hypothesis
+  - python-docx
   - ruff
   - mypy
   - pip:
-      - import-linter
+      - import-linter>=2.18
+      - arguebuf
+      - playwright
+      - strkernels
+      - nvidia-cuda-nvrtc-cu12; sys_platform == "linux"

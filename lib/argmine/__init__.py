@@ -7,7 +7,7 @@ from argmine.document import Component, Document, Relation
 
 if TYPE_CHECKING:
     from argmine import corpora, decoding, kernel, pointer, text
-    from argmine.formats import read
+    from argmine.formats.reading import read
     from argmine.metrics.evaluation import evaluate
     from argmine.report.export import write
 
@@ -26,7 +26,7 @@ __all__ = [
     "write",
 ]
 
-_FUNCTIONS = {"read": "formats", "write": "report.export", "evaluate": "metrics.evaluation"}
+_FUNCTIONS = {"read": "formats.reading", "write": "report.export", "evaluate": "metrics.evaluation"}
 
 
 def __getattr__(name: str) -> Any:

@@ -73,7 +73,6 @@ class Document:
             for start, end in component.spans:
                 if not 0 <= start < end <= len(self.text):
                     yield f"{component.id} has the span {start}-{end}, which is empty or outside the text"
-        grounded = set(components)
         for relation in self.relations:
             if relation.source not in components:
                 yield f"{relation.id} starts from {relation.source!r}, which is not a component"
@@ -81,6 +80,8 @@ class Document:
                 yield f"{relation.id} points to {relation.target!r}, which does not exist"
             if relation.group is not None and relation.group not in targets:
                 yield f"{relation.id} is linked with {relation.group!r}, which is not a relation"
+        grounded = set(components)
+        for relation in self.relations:
             chain, current = set(), relation.id
             while current not in grounded:
                 if current in chain:
@@ -112,7 +113,7 @@ class Document:
         return parents
 
     def stances(self) -> list[Relation]:
-        """The essays' `Stance` attributes as relations, each from a claim to the last major claim, as Eger et al. have it."""
+        """The essays' `Stance` attributes as relations to the last major claim, as Eger et al. score them."""
         major = [each.id for each in self.explicit if each.type == "MajorClaim"][-1:]
         sources = {relation.source for relation in self.relations}
         return [

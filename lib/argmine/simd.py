@@ -10,13 +10,14 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 WIDTH = 64
 
+# An intrinsic is called without its first parameter, which its declared type does not tell.
+intrinsic: Callable[[Any], Any] = numba.extending.intrinsic
 compiled = numba.njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
 inlined = numba.njit(forceinline=True, error_model="numpy")
 
@@ -36,14 +37,6 @@ vector = _Vector()
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, _FLOATS)
-
-
-def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.float32) -> np.ndarray:
-    """An array that starts on a cache line, so that no vector of it straddles two."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    buffer = np.zeros(size + 64, np.uint8)
-    start = -buffer.ctypes.data % 64
-    return buffer[start : start + size].view(dtype).reshape(shape)
 
 
 def address(context: Any, builder: Any, array_type: Any, array: Any, index: Any, pointee: Any = _FLOATS) -> Any:
@@ -83,7 +76,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Ask for a vector's cache lines early. An index past the end is harmless."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        first = address(context, builder, array, *arguments, pointee=ir.IntType(8))
+        first = address(context, builder, array, arguments[0], arguments[1], ir.IntType(8))
         for offset in range(0, 4 * WIDTH, 64):
             line = builder.gep(first, [_INDEX(offset)])
             _call(builder, "llvm.prefetch.p0", ir.VoidType(), line, _INDEX(0), _INDEX(2), _INDEX(1))

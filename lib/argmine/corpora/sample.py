@@ -23,7 +23,8 @@ def documents() -> list[Document]:
 def marked_up(name: str, source: str) -> Document:
     """Read the inline marks that the head of sample.txt describes."""
     text, done = "", 0
-    components, relations = [], []
+    components: list[Component] = []
+    relations: list[Relation] = []
     for number, mark in enumerate(_MARK.finditer(source), 1):
         kind, sign, target, words = mark.groups()
         text += source[done : mark.start()] + words

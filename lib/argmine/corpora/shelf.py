@@ -11,8 +11,8 @@ from argmine.corpora import sample
 from argmine.corpora.catalogue import CORPORA, Corpus, digest_of, find
 from argmine.document import Document
 from argmine.errors import InputError, UnavailableError
-from argmine.formats import read_file
 from argmine.formats.files import File, list_files
+from argmine.formats.reading import read_file
 from argmine.paths import home, replacing
 
 

@@ -60,7 +60,8 @@ class PotashAudit:
         return cells({f"{corpus}: {name}": _curves(joint[corpus], name) for corpus in joint for name in columns})
 
     def heuristics(self) -> pd.DataFrame:
-        paper, rows = self.paper, {}
+        paper = self.paper
+        rows: dict[str, pd.DataFrame] = {}
         for corpus, rivals, joint in (
             ("Essays", paper.essay_rivals(), paper.essays()),
             ("Microtexts", paper.microtext_rivals(), paper.microtexts()),
@@ -109,7 +110,7 @@ class PotashAudit:
         )
 
     def gap(self) -> pd.DataFrame:
-        """Link macro F1 on the inner folds: of the epoch that was kept, and averaged over the last third of training."""
+        """Link macro F1 on the inner folds: of the epoch kept, and averaged over the last third of training."""
         rows = {}
         for name, records in self._inner().items():
             watched = _curves(records, "watched_link_macro")
@@ -125,15 +126,15 @@ class PotashAudit:
         inner = self._inner()
         by_fold = pd.DataFrame({name: scores(inner[name])["link_macro"] for name in TRAININGS})
         nested = [self._brief.microtexts(**TRAININGS[best])[fold] for fold, best in enumerate(by_fold.idxmax(axis=1))]
-        found = self.paper.records(
-            {"all": self.paper.microtexts(), "first": self._brief.microtexts(), "nested": nested}
-        )
+        groups = {"all": self.paper.microtexts(), "first": self._brief.microtexts(), "nested": nested}
+        found = self.paper.records(groups | {"flat": self._brief.microtexts(links="all-to-target")})
         rows = {
             "The paper's method": scores(found["all"]),
             "With spanning-tree decoding": scores(found["all"], "forest"),
             "First repetition: the paper's method": scores(found["first"]),
             "First repetition: training chosen on the inner fold": scores(found["nested"]),
             "First repetition: that, with spanning-tree decoding": scores(found["nested"], "forest"),
+            "First repetition, other gold links: all point to the target": scores(found["flat"]),
         }
         paper = {"The paper's method": {"link_macro": printed.POTASH_TABLE_2["Joint Model"]["link_macro"]}}
         return cells({name: table[["link_macro"]] for name, table in rows.items()}, paper)

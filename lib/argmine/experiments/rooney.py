@@ -50,6 +50,9 @@ class Rooney:
         settings = REFERENCE | {"form": self.form, "C": self.cost, "landmarks": None, "grouped": grouped} | changes
         return self._run("kernel", premises, **settings)
 
+    def tfidf(self, grouped: bool = False) -> Run:
+        return self._run("tfidf", None, grouped=grouped)
+
     def census(self, premises: str | None = None) -> Record:
         return self.runner.records([self._run("census", premises)])[0]
 
@@ -81,7 +84,7 @@ class Rooney:
 
     def classifiers(self, orders: Sequence[int], landmarks: int) -> pd.DataFrame:
         both = PROTOCOLS.values()
-        runs = {"TF-IDF, logistic regression": [self._run("tfidf", None, grouped=grouped) for grouped in both]}
+        runs = {"TF-IDF, logistic regression": [self.tfidf(grouped) for grouped in both]}
         runs |= {f"Kernel, n = {n}": [self.kernel(grouped, n=n) for grouped in both] for n in orders}
         runs[f"Kernel, n = 2, {landmarks} landmarks"] = [self.kernel(grouped, landmarks=landmarks) for grouped in both]
         counts = self.census()["labels"]["count"]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, product
 
@@ -177,8 +177,9 @@ def write(document: Document, losses: Losses) -> dict[str, str]:
 
 def _ids(document: Document, losses: Losses) -> dict[str, str]:
     """brat tells spans from relations by the first letter of an id."""
-    ids = {}
-    for letter, members in (("T", document.components), ("R", document.relations)):
+    ids: dict[str, str] = {}
+    kinds: dict[str, Sequence[Component | Relation]] = {"T": document.components, "R": document.relations}
+    for letter, members in kinds.items():
         fit = all(re.fullmatch(letter + r"\S*", member.id) for member in members)
         ids |= {member.id: member.id if fit else f"{letter}{number}" for number, member in enumerate(members, 1)}
         losses.add("ids, numbered anew", 0 if fit else len(members))

@@ -42,20 +42,21 @@ def sources(path: Path) -> list[tuple[File, str]]:
     files = list_files(path)
     if path.is_file() and path.suffix.lower() != ".zip":
         return [((files[0].suffix == ".txt" and files[0].beside(".ann")) or files[0], path.stem)]
-    files = [file for file in files if not _PAPERWORK.fullmatch(file.path.name) and not _is_companion(file)]
     annotated = {file.path.parent for file in files if file.suffix in ANNOTATED}
-    above = {parent for folder in annotated for parent in folder.parents} - annotated
+    # A corpus as it is published has a README and its lists in a folder above the annotations.
+    front_matter = {file.path.parent for file in files if file.path.stem.lower() == "readme"} - annotated
+    front_matter &= {parent for folder in annotated for parent in folder.parents}
+    files = [file for file in files if not _PAPERWORK.fullmatch(file.path.name) and not _is_companion(file)]
 
     def is_document(file: File) -> bool:
-        return file.suffix in ANNOTATED or (file.suffix in UNANNOTATED and file.path.parent not in above)
+        return file.suffix in ANNOTATED or (file.suffix in UNANNOTATED and file.path.parent not in front_matter)
 
     chosen = list(filter(is_document, files))
     if not chosen:
         raise InputError(f"{path} holds no document; these are read: {' '.join(ANNOTATED + UNANNOTATED)}")
     if passed := [file.path.name for file in files if not is_document(file)]:
-        notify(
-            f"{path}: {len(passed)} file(s) not taken for documents: {', '.join(passed[:5])}{' ...' * (len(passed) > 5)}"
-        )
+        named = ", ".join(passed[:5]) + ", ..." * (len(passed) > 5)
+        notify(f"{path}: {len(passed)} file(s) not taken for documents: {named}")
     shared = len(os.path.commonprefix([file.path.parent.parts for file in chosen]))
     return [(file, "/".join([*file.path.parent.parts[shared:], file.path.stem])) for file in chosen]
 

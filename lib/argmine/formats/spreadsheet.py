@@ -96,7 +96,7 @@ def write(documents: Sequence[Document], losses: Losses) -> str:
             spans = "; ".join(f"{start}:{end}" for start, end in component.spans)
             attributes = "; ".join(f"{key}={value}" for key, value in component.attributes.items())
             own = [document.id, component.id, component.type, f"[{spans}]", component.text, attributes]
-            links = [(each.id, each.type, each.target, each.group) for each in outgoing[component.id]]
+            links: list[tuple] = [(each.id, each.type, each.target, each.group) for each in outgoing[component.id]]
             rows += [[*own, component.confidence, *link] for link in links or [(None,) * 4]]
         if not document.components:
             rows.append([document.id, *[None] * (len(rows[0]) - 1)])

@@ -11,7 +11,7 @@ from argmine.kernel.recurrence import Backend, Recurrence
 
 _REMEDIES = {
     "cupy": "It needs an NVIDIA GPU with its driver, and CuPy: build environment-gpu.yml, or install the `gpu` extra.",
-    "numba": "Install numba, and leave NUMBA_DISABLE_JIT unset.",
+    "numba": "It needs numba: run `pip install numba`.",
     "numpy": "",
 }
 

@@ -4,11 +4,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from argmine.aligned import aligned_zeros
 from argmine.kernel.packing import Packed
 from argmine.kernel.recurrence import Recurrence
 from argmine.kernel.sweep import LANES, sweep
 from argmine.kernel.threads import spread, thread_count
-from argmine.simd import aligned_zeros, compiled
+from argmine.simd import compiled
 
 _TASKS_PER_THREAD = 16
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from argmine.aligned import aligned_zeros
 from argmine.errors import InputError
-from argmine.simd import aligned_zeros
 
 MAX_LENGTH = 20_000  # tokens; a pair of such sequences has 400 million cells
 PADDING = -1  # matches no token
@@ -71,7 +71,7 @@ def _tokens(collections: Iterable[list[tuple]]) -> Iterable[Any]:
 
 def _distinct(collection: Sequences) -> tuple[list[tuple], np.ndarray]:
     numbers: dict[tuple, int] = {}
-    given = []
+    given: list[int] = []
     for sequence in collection:
         if len(sequence) > MAX_LENGTH:
             raise InputError(

@@ -7,13 +7,12 @@ The symbols are those of `argmine.kernel.recurrence`.
 
 from typing import Any
 
-from llvmlite import binding, ir
-from numba.core import cgutils, types
-from numba.extending import intrinsic
+from llvmlite import ir
+from numba.core import cgutils, codegen, config, types
 
-from argmine.simd import address, broadcast
+from argmine.simd import address, broadcast, intrinsic
 
-_WIDE = bool(binding.get_host_cpu_features().get("avx512f"))
+_WIDE = "+avx512f" in (getattr(config, "CPU_FEATURES", None) or codegen.get_host_cpu_features())
 LANES = 16 if _WIDE else 8
 _REGISTERS = 32 if _WIDE else 16
 

@@ -1,15 +1,19 @@
 """Work spread over the cores. Plain threads, since numba's OpenMP layer would reset torch's thread count."""
 
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any
 
-import numba
+import joblib
+
+_cores = cache(joblib.cpu_count)
 
 
 def thread_count() -> int:
     """All the cores that the process may use, unless NUMBA_NUM_THREADS says otherwise."""
-    return numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    return int(os.environ.get("NUMBA_NUM_THREADS") or _cores())
 
 
 def spread(work: Callable[[Any], object], tasks: Sequence[Any]) -> None:

@@ -40,7 +40,8 @@ def evaluate(
     report, *others = (_report(table, scores) for table, scores in zip(tables, draws, strict=True))
     if others:
         gap = estimate(draws[0] - draws[1])
-        p_values = swap_test(*tables[0].align(tables[1], fill_value=0), f1_scores)
+        first, second = tables[0].align(tables[1], fill_value=0)
+        p_values = swap_test(first, second, f1_scores)
         report["other"] = others[0]
         report["difference"] = {
             _key(metric): {"value": value, "interval": [gap.low[metric], gap.high[metric]], "p": p_values[metric]}

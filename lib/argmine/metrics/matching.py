@@ -62,7 +62,7 @@ _VIEWS: dict[str, Callable[[Document], list[Item]]] = {
 
 
 def _matched(gold: list[Item], predicted: list[Item], alike: Sequence[set[int]]) -> Counter[str]:
-    """How many items of each label can be paired off one to one. `alike` has the predicted matches of each gold part."""
+    """How many items of each label pair off one to one. `alike` has the predicted matches of each gold part."""
     by_first = defaultdict(list)
     for index, item in enumerate(predicted):
         by_first[item.label, len(item.parts), item.parts[0]].append(index)

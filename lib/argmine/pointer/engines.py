@@ -42,7 +42,8 @@ class TorchEngine:
     def step(self, batch: Batch, random: np.random.Generator) -> float:
         torch.manual_seed(random.integers(2**62))
         self.adam.zero_grad()
-        loss = self.network.loss(*self.network.train()(self.features[batch.rows], batch), batch)
+        links, types = self.network.train()(self.features[batch.rows], batch)
+        loss = self.network.loss(links, types, batch)
         loss.backward()
         self.adam.step()
         return loss.item()

@@ -17,8 +17,8 @@ def network(heads: Sequence[int], types: Sequence[str] | None = None) -> Figure:
     canvas, count, joint = Canvas(), len(heads), types is not None
     encoder = [_MARGIN + _WIDTH / 2 + _STEP * step for step in range(count)]
     decoder = [x + _STEP * count + 14 for x in encoder]
-    level = 14 + 13 * count + 22 + 48 * joint
-    rows = {"Input layer,\nEquation 5": level + 42} if joint else {}
+    level: float = 14 + 13 * count + 22 + 58 * joint
+    rows: dict[str, float] = {"Input layer,\nEquation 5": level + 42} if joint else {}
     rows["Components"] = level + 42 * (1 + joint)
 
     def up(x: float, lower: float, upper: float) -> None:
@@ -47,9 +47,9 @@ def network(heads: Sequence[int], types: Sequence[str] | None = None) -> Figure:
         words = f"AC{step + 1} is a root" if head == step else f"AC{step + 1} → AC{head + 1}"
         canvas.text(decoder[step] - 3, y - 5.5, words, ha="right", color=BLUE, fontsize=7)
     for x, label in zip(encoder, types or (), strict=False):
-        canvas.box(x, 14, _STEP - 4, _HEIGHT, _TYPE)
-        canvas.text(x, 14, label, ha="center", fontsize=7.5)
-        canvas.box(x - 4, 48, _WIDTH - 8, _HEIGHT - 6, _LAYER, "$z$")
+        canvas.box(x - 8, 14, _STEP - 4, _HEIGHT, _TYPE)
+        canvas.text(x - 8, 14, label, ha="center", fontsize=7.5)
+        canvas.box(x - 8, 48, 20, _HEIGHT - 6, _LAYER, "$z$")
         canvas.arrow([(x - 8, level - _HEIGHT / 2), (x - 8, 56)], GREY)
         canvas.arrow([(x - 8, 40), (x - 8, 14 + _HEIGHT / 2)], GREY)
     rows |= {"Recurrence": level, "Pointers,\nEquations 3, 4": level - 22 - 6.5 * count}

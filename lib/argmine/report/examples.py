@@ -4,8 +4,8 @@ from argmine import corpora
 from argmine.corpora.sample import marked_up
 from argmine.document import Document
 from argmine.errors import InputError
-from argmine.formats import read_file
 from argmine.formats.files import in_memory
+from argmine.formats.reading import read_file
 
 _AML = """<ARG>
 <TEXT>Surely the footbridge must be rebuilt. It is the only safe way to the school, and its beams are rotten.</TEXT>

@@ -46,24 +46,17 @@ def write(
     path, losses = Path(path), Losses()
     documents = [documents] if isinstance(documents, Document) else list(documents)
     format = known_format(format or next((name for name in SUFFIXES if path.suffix.lower() in SUFFIXES[name]), "json"))
+    if format in _ONE_FILE and (path.is_dir() or path.suffix.lower() not in SUFFIXES[format]):
+        path /= _ONE_FILE[format]
     if path.suffix.lower() in SUFFIXES[format] and not path.is_dir():
-        (_, text), *companions = _together(
-            documents, format, losses, labels, array=path.suffix.lower() == ".json"
-        ).items()
-        folder, files = (
-            path.parent,
-            [(Path(path.name), text), *((Path(path.stem + end), more) for end, more in companions)],
-        )
-    elif format in _ONE_FILE:
-        folder, files = path, [(Path(_ONE_FILE[format]), *_together(documents, format, losses, labels).values())]
+        rendering = _together(documents, format, losses, labels, array=path.suffix.lower() == ".json")
+        names = [path.name, *(path.stem + suffix for suffix in list(rendering)[1:])]
+        folder, files = path.parent, list(zip(map(Path, names), rendering.values(), strict=True))
     else:
-        render = _renderer(format, labels)
-        folder = path
-        files = [
-            (Path(f"{file_name(each.id)}{end}"), text)
-            for each in documents
-            for end, text in render(each, losses).items()
-        ]
+        render, folder, files = _renderer(format, labels), path, []
+        for document in documents:
+            stem = file_name(document.id)
+            files += [(Path(f"{stem}{suffix}"), text) for suffix, text in render(document, losses).items()]
     written = place(folder, files, overwrite=overwrite, inputs=inputs)
     _tell(format, losses)
     return written

@@ -20,6 +20,8 @@ from argmine.report.graph_layout import (
     layout,
 )
 
+_FONTS = "Helvetica, Arial, sans-serif"
+
 
 def escape(text: str) -> str:
     return html.escape(FORBIDDEN.sub(" ", text))
@@ -28,7 +30,7 @@ def escape(text: str) -> str:
 def classes(document: Document, drawing: Layout) -> dict[str, str]:
     """For each component, `cN` names it and `nN` marks it as near component N. A page's style sheet joins the two."""
     numbers = {component.id: number for number, component in enumerate(document.components)}
-    near = defaultdict(set)
+    near: dict[str, set[str]] = defaultdict(set)
     for arrow in drawing.arrows:
         for end in arrow.ends:
             near[end].update(arrow.ends)
@@ -45,7 +47,7 @@ def svg(document: Document, drawing: Layout | None = None) -> str:
     # Arrows that share a trunk lie on one another; the shortest goes on top, so that each stretch shows its own style.
     arrows = sorted(drawing.arrows, key=lambda arrow: -abs(arrow.points[0][1] - arrow.points[-1][1]))
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="Helvetica, Arial, sans-serif" font-size="{FONT}">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="{_FONTS}" font-size="{FONT}">',
         f'<desc>The argument graph of {escape(document.id)}</desc><rect width="100%" height="100%" fill="white"/>',
         *(_box(box, colours[box.component.type], names[box.component.id]) for box in drawing.boxes),
         *(_arrow(arrow, " ".join("n" + names[end].split()[0][1:] for end in arrow.ends)) for arrow in arrows),
@@ -80,7 +82,8 @@ def _arrow(arrow: Arrow, names: str) -> str:
     dashes = ' stroke-dasharray="5 3"' * (arrow.polarity == "attack")
     line, head = (" ".join(f"{a:.1f},{b:.1f}" for a, b in points) for points in (arrow.points, arrow_head(arrow)))
     return (
-        f'<g class="edge {arrow.polarity or "other"} {names}" stroke-width="1.6"><title>{escape(arrow.relation.type)}</title>'
+        f'<g class="edge {arrow.polarity or "other"} {names}" stroke-width="1.6">'
+        f"<title>{escape(arrow.relation.type)}</title>"
         f'<polyline points="{line}" fill="none" stroke="white"/>'
         f'<polyline points="{line}" fill="none" stroke="{colour}"{dashes}/><polygon points="{head}" fill="{colour}"/>'
         f'<circle cx="{x:g}" cy="{y:g}" r="{MARK_RADIUS}" fill="{colour}"/><text x="{x:g}" y="{y + 4.5:g}" '

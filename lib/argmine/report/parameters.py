@@ -1,6 +1,6 @@
 """The notebooks' parameters: which there are, and what each may be.
 
-papermill only warns of a name that it does not know, and hands `false` or `[1, 2]` over as text, so both are checked here.
+papermill only warns of an unknown name, and hands `false` or `[1, 2]` over as text, so both are dealt with here.
 """
 
 import ast

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 
 import nbformat
 import papermill
+from traitlets.config import Config
 
 from argmine import errors
 from argmine.errors import ArgmineError, InputError
@@ -88,7 +90,11 @@ class _Progress:
 def _execute(source: Path, target: Path, parameters: dict[str, Any], publishing: bool) -> str:
     """Run one notebook, and return its closing line, without which it did not run to its end."""
     try:
-        notebook = papermill.execute_notebook(source, None, parameters, progress_bar=False, stderr_file=_Progress())
+        with tempfile.TemporaryDirectory() as private:
+            # Sockets in a private folder, where there are such, keep the kernel's traffic from other users.
+            sockets = {"transport": "ipc", "ip": f"{private}/kernel"} if os.name == "posix" else {}
+            options = {"progress_bar": False, "stderr_file": _Progress(), "config": Config(KernelManager=sockets)}
+            notebook = papermill.execute_notebook(source, None, parameters, **options)
     except papermill.PapermillExecutionError as error:
         if hasattr(errors, error.ename):
             raise ArgmineError(f"{source.stem}: {error.evalue}") from error

@@ -78,5 +78,6 @@ def confusion(cells: pd.DataFrame) -> Figure:
         axes.set_yticks(range(len(names)), names, fontsize=8)
         axes.set(title=str(protocol).capitalize(), xlabel="Predicted")
         axes.spines[:].set_visible(False)
+        axes.tick_params(length=0)
     figure.axes[0].set_ylabel("Gold (shares are of the row)")
     return figure

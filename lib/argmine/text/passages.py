@@ -71,8 +71,8 @@ def units(document: Document, model: str = MODEL) -> Iterator[list[Unit]]:
 def heads(document: Document, ids: list[str], links: str = "peldszus") -> tuple[int, ...]:
     """Each component's target as an index into `ids`.
 
-    `links` says where an edge that targets an edge goes. `peldszus`: to that edge's source. `linked-to-target`: a linked
-    premise goes to its partner's target. `all-to-target`: an undercut does too.
+    `links` says where an edge that targets an edge goes. `peldszus`: to that edge's source. `linked-to-target`:
+    a linked premise goes to its partner's target. `all-to-target`: an undercut does too.
     """
     if links not in ("peldszus", "linked-to-target", "all-to-target"):
         raise InputError(f"links={links!r}; choose from peldszus, linked-to-target, all-to-target")

@@ -20,7 +20,7 @@ def look_up(words: Iterable[str], source: str) -> tuple[dict[str, np.ndarray], i
     if is_file(source):
         return _read_glove(Path(source), wanted)
     vocabulary = pipeline(source).vocab
-    found = {word: vocabulary.get_vector(word) for word in wanted if vocabulary.has_vector(word)}
+    found = {word: np.asarray(vocabulary.get_vector(word)) for word in wanted if vocabulary.has_vector(word)}
     return found, vocabulary.vectors_length
 
 

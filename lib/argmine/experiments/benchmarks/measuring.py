@@ -44,7 +44,7 @@ def measure(work: Callable[[], Any], repeats: int = 1) -> Measurement:
 
 
 def compile_seconds(functions: Iterable[Any]) -> float:
-    """What the first process on a machine pays: compile again, past the cache, what the functions were last used for."""
+    """What the first process on a machine pays: the functions as last used, compiled again past the cache."""
     started = time.perf_counter()
     for function in functions:
         for signature in function.signatures[-1:]:

@@ -33,7 +33,7 @@ def _gram(count: int) -> dict[str, Any]:
 
 def _nystroem(count: int, landmarks: int) -> dict[str, Any]:
     many, random = generated_sentences(count), np.random.default_rng(0)
-    # Four classes that depend on the words, with one label in four drawn at random: a task about as hard as the real one.
+    # Four classes that depend on the words, with one label in four drawn at random so that the fit is not too easy.
     signal = [np.bincount([token[0] % 4 for token in each]).argmax() for each in many]
     labels = np.where(random.random(count) < 0.25, random.integers(0, 4, count), signal)
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from argmine.aligned import aligned_zeros
 from argmine.pointer.batches import Batch
 from argmine.pointer.cpu import loops, products
-from argmine.simd import WIDTH, aligned_zeros
+from argmine.simd import WIDTH
 
 
 @dataclass

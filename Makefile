@@ -1,0 +1,37 @@
+ENVIRONMENT ?= environment.yml
+BIN := $(CURDIR)/.conda/bin
+BUILT := .conda/built-from-$(notdir $(ENVIRONMENT))
+CONDA ?= $(or $(shell command -v micromamba || command -v mamba || command -v conda),$(MAMBA_EXE),$(CONDA_EXE))
+
+export PATH := $(BIN):$(PATH)
+export PYTHONNOUSERSITE := 1
+export JUPYTER_PREFER_ENV_PATH := 1
+
+.PHONY: reproduce env test lint lab
+
+reproduce: env
+	"$(BIN)/argmine" reproduce $(ARGS)
+
+env: $(BUILT)
+
+$(BUILT): $(ENVIRONMENT) pyproject.toml
+	@test -n "$(CONDA)" || { \
+	  echo "make needs micromamba, mamba or conda to build the environment, and found none."; \
+	  echo "The smallest is micromamba: https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"; \
+	  exit 1; }
+	rm -rf .conda
+	CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$(CONDA)" env create --prefix "$(CURDIR)/.conda" --file $(ENVIRONMENT)
+	"$(BIN)/python" -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+test: env
+	"$(BIN)/pytest" --numprocesses 2 --dist loadfile $(ARGS)
+
+lint: env
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports" --no-cache
+
+lab: env
+	"$(BIN)/jupyter" lab notebooks

@@ -1,0 +1,46 @@
+# environment.yml with CUDA's torch and CuPy, for a machine with an NVIDIA GPU: make env ENVIRONMENT=environment-gpu.yml
+name: argmine
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip
+  - hatchling
+  - editables
+  # Computing
+  - numpy>=2
+  - scipy
+  - scikit-learn>=1.6
+  - numba>=0.61
+  - pytorch-gpu>=2.6
+  - cupy
+  - safetensors
+  - spacy>=3.8,<3.9
+  - spacy-model-en_core_web_lg=3.8
+  - networkx
+  - joblib>=1.4
+  - distributed
+  - psutil
+  # Files
+  - lxml>=5,<6  # as arguebuf, below, requires
+  - beautifulsoup4>=4.13
+  - pooch
+  - tqdm
+  # Notebooks and figures
+  - jupyterlab
+  - papermill>=2.6
+  - matplotlib-base>=3.9
+  - pandas>=2.2
+  # Checks, and the independent programs that they compare with
+  - pytest
+  - pytest-xdist
+  - hypothesis
+  - python-docx
+  - ruff
+  - mypy
+  - pip:
+      - import-linter>=2.18
+      - arguebuf
+      - playwright
+      - strkernels

@@ -1,0 +1,81 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import argmine
+from argmine import corpora
+from argmine.cli import main
+from support import debate, save
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments):
+        return main(list(map(str, arguments))), *capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("code", "heavy"),
+    [
+        ("import argmine.cli; argmine.cli.parser().format_help()", ["torch", "spacy", "numpy"]),
+        ("import argmine; argmine.read, argmine.write", ["torch", "spacy", "matplotlib", "pandas"]),
+        ("import argmine.kernel, argmine.pointer", ["spacy", "papermill", "matplotlib", "bs4", "lxml", "pooch"]),
+    ],
+)
+def test_imports_stay_light(code, heavy):
+    subprocess.run(
+        [sys.executable, "-c", f"import sys; {code}; assert not (found := sys.modules.keys() & {heavy}), found"],
+        check=True,
+    )
+
+
+def test_convert_goes_on_past_a_bad_file_and_exits_non_zero(run, tmp_path):
+    save(tmp_path / "in", {"a.txt": "Go", "a.ann": "T1\tClaim 0 2\tNo", "b.txt": "Stay"})
+    status, _, errors = run("convert", tmp_path / "in", tmp_path / "nowhere", "--to", "json", "--out", tmp_path / "out")
+    assert status == 1 and "a.ann, line 1" in errors and "nowhere: no such file" in errors
+    assert [each.text for each in argmine.read(tmp_path / "out")] == ["Stay"]
+
+
+def test_convert_never_overwrites_an_input(run, tmp_path):
+    argmine.write(debate(), tmp_path, "brat")
+    for source in (tmp_path, tmp_path / "debate.ann"):
+        status, _, errors = run("convert", source, "--to", "aif", "--out", tmp_path, "--overwrite")
+        assert status == 1 and "debate.txt is one of the inputs" in errors
+
+
+def test_convert_maps_labels_and_writes_to_standard_output(run, tmp_path):
+    save(tmp_path, {"a.txt": "Go now", "a.ann": "T1\tA 0 2\tGo\nT2\tB 3 6\tnow\nR1\tdoubts Arg1:T2 Arg2:T1"})
+    status, _, errors = run("convert", tmp_path, "--to", "xaif")
+    assert status == 1 and "--map" in errors
+    status, output, errors = run("convert", tmp_path, "--to", "XAIF", "--map", "doubts=attack")
+    assert status == 0 and errors.startswith("note: Left out")
+    assert [node["type"] for node in json.loads(output)["AIF"]["nodes"]] == ["I", "I", "CA"]
+
+
+def test_evaluate_across_formats(run, tmp_path):
+    for kind in ("brat", "json"):
+        argmine.write(corpora.load("sample"), tmp_path / kind, kind)
+    status, output, _ = run("evaluate", tmp_path / "brat", tmp_path / "json", "--json")
+    assert status == 0 and [json.loads(output)[f"{name}_f1"] for name in ("span", "component", "relation")] == [1, 1, 1]
+    assert "The first less the second" in run("evaluate", tmp_path / "brat", tmp_path / "json", tmp_path / "brat")[1]
+    (tmp_path / "json/sample07.json").write_text("{")
+    status, output, errors = run("evaluate", tmp_path / "brat", tmp_path / "json")
+    assert (status, output) == (1, "") and "sample07.json" in errors
+
+
+def test_data(run):
+    assert run("data", "list")[1].count("missing") == 3
+    status, _, errors = run("data", "fetch", "essays")
+    assert status == 1 and "argmine data add" in errors
+    assert "choose from araucaria" in run("data", "fetch", "poems")[2]
+
+
+def test_bench(run):
+    status, output, _ = run("bench", "pointer", "--quick", "--json")
+    first, *_ = json.loads(output)
+    assert status == 0 and "epoch" in first["name"] and "generated" in first["input"] and "nn.LSTM" in first["baseline"]
+    assert first["speedup"] == pytest.approx(first["baseline_seconds"] / first["seconds"])

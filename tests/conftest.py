@@ -1,0 +1,60 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support import missing
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu"):
+        from argmine.kernel import FactoredSequenceKernel
+
+        if FactoredSequenceKernel().backend_name != "cupy":
+            pytest.skip("needs a CUDA device and CuPy")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """No test sees the user's corpora or runs."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("ARGMINE_HOME", str(folder))
+    return folder
+
+
+def _folder(variable, what):
+    if not Path(os.environ.get(variable) or "unset").is_dir():
+        missing(f"{what}: set {variable}")
+    return Path(os.environ[variable])
+
+
+@pytest.fixture(scope="session")
+def downloads():
+    return _folder("ARGMINE_TEST_CORPORA", "a folder with the zips of the three corpora")
+
+
+@pytest.fixture(scope="session")
+def real_formats():
+    return _folder("ARGMINE_TEST_FORMATS", "a folder with real files of the other formats")
+
+
+@pytest.fixture(scope="session")
+def _stocked_home(downloads, tmp_path_factory):
+    from argmine import corpora
+
+    folder = tmp_path_factory.mktemp("corpora")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ARGMINE_HOME", str(folder))
+        corpora.add(downloads)
+    return folder
+
+
+@pytest.fixture
+def real_corpora(_stocked_home, home, monkeypatch):
+    monkeypatch.setenv("ARGMINE_HOME", str(_stocked_home))

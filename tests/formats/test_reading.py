@@ -1,0 +1,207 @@
+import io
+import textwrap
+import zipfile
+
+import docx
+import pytest
+
+import argmine
+from argmine.errors import InputError, Notice
+from argmine.formats import files
+from argmine.formats.alignment import Aligner
+from argmine.formats.paragraphs import paragraphs
+from support import save, zipped
+
+AML = """<?xml version="1.0" encoding="UTF-8"?><!DOCTYPE ARG SYSTEM "argument.dtd">
+<ARG><TEXT>Don’t\x0bgo. It rains. It is dry.</TEXT>
+<AU><PROP identifier="A" missing="no"><PROPTEXT offset="0">Don’t\x0bgo</PROPTEXT><INSCHEME scheme="Sign"/></PROP>
+<LA><AU><PROP identifier="B" missing="no"><PROPTEXT offset="3">It rains</PROPTEXT></PROP></AU>
+<AU><PROP identifier="C" missing="yes"><PROPTEXT offset="-1">Rain is bad</PROPTEXT></PROP></AU></LA>
+<REFUTATION><AU><PROP identifier="D" missing="no"><PROPTEXT offset="20">It is dry</PROPTEXT></PROP></AU></REFUTATION>
+</AU></ARG>"""
+ARGGRAPH = """<arggraph id="g" stance="pro"><edu id="e1">Go,</edu><edu id="e2">and soon.</edu>
+<edu id="e3">It is far.</edu>
+<edu id="e4">We have a car</edu><edu id="e5">and fuel.</edu><joint id="j"/>
+<adu id="a1" type="pro"/><adu id="a2" type="opp"/><adu id="a3" type="pro"/><adu id="a4" type="pro"/>
+<edge id="s1" src="e1" trg="j" type="seg"/><edge id="s2" src="e2" trg="j" type="seg"/>
+<edge id="s0" src="j" trg="a1" type="seg"/><edge id="s3" src="e3" trg="a2" type="seg"/>
+<edge id="s4" src="e4" trg="a3" type="seg"/><edge id="s5" src="e5" trg="a4" type="seg"/>
+<edge id="c1" src="a2" trg="a1" type="reb"/><edge id="c2" src="a3" trg="c1" type="und"/>
+<edge id="c3" src="a4" trg="c2" type="add"/></arggraph>"""
+PARAGRAPHS = [
+    "On bridges",
+    "The old bridge is closed to lorries, and the new one has not been begun. Nobody can say when it will be, "
+    "although the money was voted three years ago. Meanwhile the ferry takes what it can.",
+    "I think we should wait no longer.",
+    "Every week of delay sends another thousand lorries through the village. The school stands on that road. "
+    "So does the surgery, and so do most of the houses.",
+]
+
+
+def one(folder, name, content):
+    (document,) = argmine.read(save(folder, {name: content}) / name)
+    return document
+
+
+def edges(document):
+    return [(each.source, each.target, each.type, each.group) for each in document.relations]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_aml(tmp_path, encoding):
+    document = one(tmp_path, "a.aml", AML.encode(encoding))
+    assert [(each.type, each.text, each.spans) for each in document.components] == [
+        ("Conclusion", "Don’t go", ((0, 8),)),
+        ("Premise", "It rains", ((10, 18),)),  # found although its offset is wrong
+        ("Premise", "Rain is bad", ()),
+        ("Premise", "It is dry", ((20, 29),)),
+    ]
+    assert document.components[0].attributes == {"scheme": "Sign"}
+    assert edges(document) == [("B", "A", "support", "r1"), ("C", "A", "support", "r1"), ("D", "A", "attack", None)]
+
+
+def test_arggraph(tmp_path):
+    document = one(tmp_path, "g.xml", ARGGRAPH)
+    assert [each.text for each in document.components] == ["Go, and soon.", "It is far.", "We have a car", "and fuel."]
+    assert edges(document) == [
+        ("a2", "a1", "rebut", None),
+        ("a3", "c1", "undercut", "c2"),
+        ("a4", "c1", "undercut", "c2"),
+    ]
+    assert (document.metadata, document.components[1].attributes) == ({"stance": "pro"}, {"role": "opp"})
+
+
+def test_no_entity_or_dtd_is_read(tmp_path):
+    secret = save(tmp_path, {"secret": "hush", "x.dtd": '<!ENTITY x "hush">'}) / "secret"
+    inside = f'<!DOCTYPE ARG [<!ENTITY x SYSTEM "{secret.as_uri()}">]><ARG><TEXT>&x;</TEXT></ARG>'
+    outside = f'<!DOCTYPE ARG SYSTEM "{(tmp_path / "x.dtd").as_uri()}"><ARG><TEXT>&x;</TEXT></ARG>'
+    for content in (inside, outside):
+        with pytest.raises(InputError, match="entit"):
+            one(tmp_path, "a.aml", content)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.aml", "<ARG>" + "<AU>" * 300 + "</AU>" * 300 + "</ARG>", "too deep"),
+        ("a.json", "[" * 100_000, "too deep"),
+        ("a.xml", "<html/>", "root is <html>"),
+        ("a.json", "{}", "neither"),
+        ("a.json", '{"nodes": [], "edges": [{"fromID": 1, "toID": 2}]}', "does not exist"),
+        ("a.json", '{"AIF": 3}', "AIF needs nodes"),
+        ("a.json", '{"format": "argmine-document", "version": 2}', "upgrade argmine"),
+        ("a.json", '{"format": "argmine-document", "version": 1, "id": "a", "text": 5}', "cannot have 'text'"),
+        ("a.json", '{"format": "argmine-document", "version": 1, "id": "a", "text": "\\ud800"}', "not valid JSON"),
+        ("a.conll", "1\tGo\tX-Claim", "line 1: expected"),
+        ("a.conll", "1\tGo\tB-Premise:-1:Support", "relative"),
+        ("a.txt", "plain".encode("utf-16-le"), "NUL"),
+        ("a.docx", "not a zip", "not a zip"),
+        ("a.pdf", "%PDF", "not read"),
+        ("a.csv", "id,essay\n1,Go", "named 'text'"),
+        ("a.csv", "id,text\n1,Go, and soon", "line 2: the row has more cells"),
+        ("a.csv", 'id,text\n1,"Go\n2,Stay', "not closed"),
+    ],
+    ids=lambda value: str(value)[:25],
+)
+@pytest.mark.filterwarnings("ignore::argmine.errors.Notice")
+def test_a_bad_file_is_named_with_the_cause(tmp_path, name, content, message):
+    with pytest.raises(InputError, match=f"{name}.*{message}"):
+        one(tmp_path, name, content)
+
+
+def test_a_zip_as_a_mac_makes_it(tmp_path):
+    members = {"Thèse 1/été.TXT": "Go now", "Thèse 1/été.ANN": "T1\tClaim 0 2\tGo", "Thèse 1/sub/b.txt": "Stay"}
+    clutter = {"__MACOSX/Thèse 1/._été.ANN": b"\0", "Thèse 1/.DS_Store": b"\0", "Thèse 1/README.txt": "Hello"}
+    found = argmine.read(zipped(tmp_path / "my files.ZIP", members | clutter))
+    assert [(each.id, len(each.components)) for each in found] == [("sub/b", 0), ("été", 1)]
+    assert argmine.read(save(tmp_path / "unpacked", members | clutter)) == found
+    assert argmine.read(tmp_path / "unpacked/Thèse 1/été.TXT") == found[1:]
+
+
+def test_what_is_passed_over_is_told(tmp_path):
+    save(tmp_path, {"README": "", "split.csv": "a;b", "notes.pdf": "", "data/a.txt": "Go", "data/a.ann": ""})
+    with pytest.warns(Notice, match=r"notes\.pdf, split\.csv"):
+        assert [each.id for each in argmine.read(tmp_path)] == ["a"]
+
+
+def test_plain_texts_above_annotated_ones_are_documents_too(tmp_path):
+    save(tmp_path, {"new.txt": "Stay", "done/a.txt": "Go", "done/a.ann": ""})
+    assert [each.id for each in argmine.read(tmp_path)] == ["done/a", "new"]
+
+
+def test_every_bad_file_is_named_and_none_stops_the_rest(tmp_path):
+    save(tmp_path, {"a.json": "{", "b.txt": "Go", "c.xml": "<"})
+    with pytest.raises(InputError, match=r"(?s)a\.json.*c\.xml"):
+        argmine.read(tmp_path)
+    errors = []
+    assert [each.id for each in argmine.read(tmp_path, on_error=errors.append)] == ["b"]
+    assert len(errors) == 2
+
+
+def test_limits(tmp_path):
+    with (tmp_path / "huge.txt").open("wb") as sparse:
+        sparse.truncate(files.MAX_FILE_BYTES + 1)
+    with pytest.raises(InputError, match="larger than the limit"):
+        argmine.read(tmp_path / "huge.txt")
+
+    with zipfile.ZipFile(tmp_path / "big.zip", "w") as archive:
+        archive.writestr("a.txt", "Go")
+        archive.getinfo("a.txt").file_size = files.MAX_UNPACKED_BYTES + 1
+    with pytest.raises(InputError, match="unpacks to over"):
+        argmine.read(tmp_path / "big.zip")
+
+    nested = {"a.txt": "Go"}
+    for _ in range(files.MAX_ZIP_DEPTH):
+        nested = {"inner.zip": zipped(io.BytesIO(), nested).getvalue()}
+    with pytest.raises(InputError, match="nested"):
+        argmine.read(zipped(tmp_path / "deep.zip", nested))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id,text\na,"Go, now; café"\nb,Stay\n',
+        'ID;Text\r\na;"Go, now; café"\r\n;\r\n\r\nb;Stay\r\n'.encode("cp1252"),
+        "Our essays\t\n\t\nid\tTEXT\na\tGo, now; café\nb\tStay".encode("utf-16"),
+        'sep=;\n id ; text ;\na; "Go, now; café";\nb;Stay;\n'.encode("utf-8-sig"),
+    ],
+)
+def test_csv_as_spreadsheets_save_it(tmp_path, content):
+    found = argmine.read(save(tmp_path, {"a.csv": content}))
+    assert found == [argmine.Document("a", "Go, now; café"), argmine.Document("b", "Stay")]
+
+
+def test_a_csv_of_one_column_keeps_its_commas(tmp_path):
+    assert [each.text for each in argmine.read(save(tmp_path, {"a.csv": "text\nGo, now\nStay"}))] == ["Go, now", "Stay"]
+
+
+def test_docx(tmp_path):
+    word = docx.Document()
+    word.add_heading("Roads")
+    word.add_paragraph("")
+    word.add_paragraph("Shut ").add_run("the road.").bold = True
+    word.add_table(1, 1).cell(0, 0).text = "It is\tloud."
+    word.save(tmp_path / "a.docx")
+    assert argmine.read(tmp_path / "a.docx")[0].text == "Roads\nShut the road.\nIt is\tloud."
+
+
+@pytest.mark.parametrize("width", [40, 60, 72, 79, 100])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_hard_wrapped_text_reads_as_one_paragraph_to_a_line(tmp_path, width, line_end):
+    wrapped = "\n\n".join(textwrap.fill(each, width) for each in PARAGRAPHS) + "\n"
+    clean = one(tmp_path / "clean", "a.txt", "\n".join(PARAGRAPHS) + "\n")
+    assert one(tmp_path, "a.txt", wrapped.replace("\n", line_end)) == clean
+    assert [clean.text[start:end] for start, end in paragraphs(clean.text)] == PARAGRAPHS
+
+
+@pytest.mark.parametrize("text", ["Roads\n\nShut it.\nIt is loud.\n", "Pros\n- cheap\n- quick\n", "", " \n"])
+def test_other_text_is_left_as_it_is(tmp_path, text):
+    assert one(tmp_path, "a.md", text).text == text
+
+
+def test_propositions_are_found_despite_case_spacing_and_punctuation():
+    text = "I know. No! It's,  well, TRUE. No!"
+    aligner = Aligner(text)
+    assert text[slice(*aligner.find("its well true."))] == "It's,  well, TRUE."
+    assert [aligner.find("No!"), aligner.find("No!")] == [(8, 11), (31, 34)]
+    assert aligner.find("it is false") is aligner.find("...") is None

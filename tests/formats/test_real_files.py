@@ -1,0 +1,63 @@
+import json
+from collections import Counter
+
+import arguebuf
+import pytest
+
+import argmine
+
+pytestmark = pytest.mark.filterwarnings("ignore::argmine.errors.Notice")
+
+
+def labels(documents):
+    return Counter(relation.type for document in documents for relation in document.relations)
+
+
+def test_everything_loads_and_survives_our_json(downloads, real_formats, tmp_path):
+    sizes = {}
+    for path in [*downloads.glob("*.zip"), *real_formats.glob("*.zip")]:
+        documents = argmine.read(path)
+        sizes[path.stem] = len(documents)
+        argmine.write(documents, tmp_path / f"{path.stem}.jsonl")
+        assert argmine.read(tmp_path / f"{path.stem}.jsonl") == documents
+    expected = {"araucaria-aml": 662, "arg-microtexts": 224, "ArgumentAnnotatedEssays-2.0": 402, "araucaria-aif": 662}
+    assert sizes == expected | {"abstrct-brat": 700, "xaif": 4, "essays-conll": 160}
+
+
+def test_brat_corpora_survive_brat(downloads, real_formats, tmp_path):
+    for path in (downloads / "ArgumentAnnotatedEssays-2.0.zip", real_formats / "abstrct-brat.zip"):
+        documents = argmine.read(path)
+        argmine.write(documents, tmp_path / path.stem, "brat")
+        assert argmine.read(tmp_path / path.stem) == documents
+
+
+@pytest.mark.parametrize("kind", ["aif", "xaif"])
+def test_abstrct_keeps_its_attacks(real_formats, tmp_path, kind):
+    documents = argmine.read(real_formats / "abstrct-brat.zip")
+    assert labels(documents) == {"Support": 2402, "Partial-Attack": 285, "Attack": 70}
+    paths = [path for path in argmine.write(documents, tmp_path, kind) if path.suffix == ".json"]
+    graphs = [getattr(arguebuf.load, kind)(json.loads(path.read_text())) for path in paths]
+    assert sum(len(graph.atom_nodes) for graph in graphs) == sum(len(each.components) for each in documents)
+    schemes = Counter(type(node.scheme).__name__ for graph in graphs for node in graph.scheme_nodes.values())
+    assert schemes == {"Support": 2402, "Attack": 285 + 70}
+
+
+def test_aif_propositions_are_found_about_as_often_as_aml_has_them_explicit(real_formats):
+    components = [each for document in argmine.read(real_formats / "araucaria-aif.zip") for each in document.components]
+    assert len(components) == 3993
+    assert sum(not each.spans for each in components) == pytest.approx(1637, abs=10)
+
+
+def test_xaif_text_loses_its_markup(real_formats):
+    documents = argmine.read(real_formats / "xaif.zip")
+    assert labels(documents) == {"support": 48, "attack": 38, "rephrase": 40}
+    assert not any("<span" in each.text for each in documents)
+
+
+def test_the_reference_scores_of_eger_et_al(real_formats):
+    documents = argmine.read(real_formats / "essays-conll.zip")
+    report = argmine.evaluate(documents[:80], documents[80:])
+    assert report["counts"]["component_f1"] == {"tp": 768, "fp": 395, "fn": 498}
+    assert report["counts"]["relation_f1"] == {"tp": 423, "fp": 740, "fn": 843}
+    found = [round(report[name], 3) for name in ("component_f1", "component_f1_50", "relation_f1", "relation_f1_50")]
+    assert found == [0.632, 0.695, 0.348, 0.397]

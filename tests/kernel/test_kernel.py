@@ -1,0 +1,179 @@
+"""One set of invariants, over every back end."""
+
+import math
+import re
+import subprocess
+import sys
+from functools import partial
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from argmine.errors import InputError, UnavailableError
+from argmine.kernel import FactoredSequenceKernel, backends, explain_backends, matching_subsequences
+from argmine.kernel.cupy_backend import CupyBackend, cuda_device, definitions
+from argmine.kernel.packing import MAX_LENGTH
+from cuda_on_host import host_device, nvrtc_report
+from oracles import normalized_kernel, subsequence_kernel
+
+# Limits so small that a few short sequences need many launches, and the path for long sequences.
+CRAMPED = {"rows": 7, "columns": 50, "shared_bytes": 2000, "scratch_bytes": 9000}
+GPU = [pytest.param(name, marks=pytest.mark.gpu) for name in ("cuda", "cuda, cramped")]
+
+
+@pytest.fixture(scope="module")
+def on_host(tmp_path_factory):
+    return host_device(tmp_path_factory.mktemp("cuda"))
+
+
+@pytest.fixture(params=["numpy", "numba", "cuda on the host", "cuda on the host, cramped", *GPU])
+def Kernel(request, monkeypatch):
+    if request.param.startswith("cuda"):
+        device = request.getfixturevalue("on_host") if "host" in request.param else cuda_device()
+        backend = CupyBackend(device, **CRAMPED if "cramped" in request.param else {})
+        probe = backends._probe
+        monkeypatch.setattr(backends, "_probe", lambda name: backend if name == "cupy" else probe(name))
+    return partial(FactoredSequenceKernel, backend="cupy" if request.param.startswith("cuda") else request.param)
+
+
+def random_sequences(count, longest, seed=0):
+    random = np.random.default_rng(seed)
+    return [list(map(tuple, random.integers(0, 4, (size, 3)).tolist())) for size in random.integers(0, longest, count)]
+
+
+@st.composite
+def problems(draw):
+    n, weights = draw(st.sampled_from([(1, (1, 1, 1)), (2, (2, 0.5, 1)), (3, (3,)), (3, (1, 0, 2)), (4, (1, 1))]))
+    sequences = st.lists(st.lists(st.tuples(*[st.integers(0, 2)] * len(weights)), max_size=6), min_size=1, max_size=3)
+    settings = {
+        "n": n,
+        "weights": weights,
+        "decay": draw(st.sampled_from([0.1, 0.5, 0.9, 1.0])),
+        "form": draw(st.sampled_from(["span", "gap"])),
+        "order_weights": draw(st.none() | st.lists(st.sampled_from([0, 0.5, 2]), min_size=n, max_size=n).filter(any)),
+    }
+    return settings, draw(sequences), draw(sequences)
+
+
+@given(problem=problems())
+def test_equals_enumeration(Kernel, problem):
+    settings, X, Y = problem
+    for normalize, oracle in ((False, subsequence_kernel), (True, normalized_kernel)):
+        kernel, close = Kernel(normalize=normalize, **settings), partial(np.testing.assert_allclose, rtol=1e-4)
+        close(kernel(X, Y), [[oracle(x, y, **settings) for y in Y] for x in X])
+        close(kernel(X), [[oracle(x, y, **settings) for y in X] for x in X])
+        close(kernel.diag(X), [oracle(x, x, **settings) for x in X])
+
+
+@pytest.mark.parametrize(("decay", "expected"), [(1, [7, 16, 12]), (0.5, [1.75, 0.484375, 0.09375])])
+def test_worked_example(Kernel, decay, expected):
+    x = [("a", "a", "a"), ("b", "b", "1"), ("c", "c", "2")]
+    y = [("a", "a", "a"), ("z", "z", "z"), ("b", "b", "3"), ("c", "c", "4")]
+    found = [Kernel(3, decay, normalize=False, order_weights=order)([x], [y])[0, 0] for order in np.eye(3)]
+    assert found == pytest.approx(expected, rel=1e-6)
+
+
+def test_empty_and_one_token_sequences(Kernel):
+    X = [[], [(1, 2, 3)], [(1, 9, 9)], []]
+    np.testing.assert_allclose(Kernel()(X), [[0, 0, 0, 0], [0, 1, 1 / 3, 0], [0, 1 / 3, 1, 0], [0, 0, 0, 0]], 1e-6)
+    assert Kernel()([[]]).tolist() == [[0]]
+    assert (Kernel()([]).shape, Kernel()(X, []).shape, Kernel().diag([]).shape) == ((0, 0), (4, 0), (0,))
+
+
+def test_many_tiles_with_duplicates_in_any_order(Kernel):
+    X = random_sequences(110, 22)
+    X += X[:20]
+    reference = FactoredSequenceKernel(2, 0.7, backend="numpy")
+    expected = np.vstack([reference([x], X) for x in X])
+    gram = Kernel(2, 0.7)(X)
+    np.testing.assert_allclose(gram, expected, rtol=1e-4)
+    np.testing.assert_array_equal(gram, gram.T)
+    np.testing.assert_allclose(Kernel(2, 0.7)(X[60:], X[:90]), expected[60:, :90], rtol=1e-4)
+
+
+@pytest.mark.parametrize(("length", "n"), [(700, 3), (300, 12)], ids=["long", "overflows single precision"])
+def test_long_sequences_against_the_closed_form(Kernel, length, n):
+    """When all tokens are alike, every subsequence matches every other of its order."""
+
+    def exact(a, b):
+        return sum(math.comb(a, order) * math.comb(b, order) for order in range(1, n + 1))
+
+    X = ["a" * length, "a" * 200]
+    raw = np.array([[float(exact(len(x), len(y))) for y in X] for x in X])
+    np.testing.assert_allclose(Kernel(n, 1, (1,), normalize=False)(X), raw, rtol=1e-6)
+    np.testing.assert_allclose(Kernel(n, 1, (1,))(X[:1], X[1:]), raw[0, 1] / np.sqrt(raw[0, 0] * raw[1, 1]), rtol=1e-6)
+
+
+def test_the_numpy_back_end_over_several_tiles():
+    X = random_sequences(400, 9)
+    np.testing.assert_allclose(*(FactoredSequenceKernel(backend=name)(X) for name in ("numpy", "numba")), rtol=1e-5)
+
+
+def test_a_value_past_double_precision_is_an_error():
+    with pytest.raises(InputError, match="overflows"):
+        FactoredSequenceKernel(3, 1, (1e200,), normalize=False, backend="numpy")(["abc"])
+
+
+@given(problem=problems())
+def test_the_listed_matches_add_up(problem):
+    settings, (x, *_), (y, *_) = problem
+    terms = matching_subsequences(FactoredSequenceKernel(**settings), x, y)
+    assert sum(each.value for each in terms) == pytest.approx(subsequence_kernel(x, y, **settings))
+
+
+def test_tokens_may_be_lists_or_arrays():
+    X = random_sequences(5, 6)
+    for convert in (np.array, lambda x: list(map(list, x))):
+        np.testing.assert_array_equal(FactoredSequenceKernel()(list(map(convert, X))), FactoredSequenceKernel()(X))
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"n": 0},
+        {"n": 1.5},
+        {"decay": 0},
+        {"decay": 2},
+        {"weights": (0, 0)},
+        {"weights": (-1, 2)},
+        {"form": "x"},
+        {"backend": "x"},
+        {"order_weights": (1,)},
+        {"weights": (math.nan,)},
+    ],
+)
+def test_a_bad_setting_is_named(settings):
+    with pytest.raises(InputError, match=next(iter(settings))):
+        FactoredSequenceKernel(**settings)
+
+
+def test_bad_input_is_refused():
+    with pytest.raises(InputError, match="one value for each weight"):
+        FactoredSequenceKernel()([["the", "cat"]])  # three letters are not three factors
+    with pytest.raises(InputError, match="over the limit"):
+        FactoredSequenceKernel(weights=(1,))(["a" * (MAX_LENGTH + 1)])
+
+
+def test_a_back_end_that_cannot_run(monkeypatch):
+    probe = backends._probe
+    monkeypatch.setattr(backends, "_probe", lambda name: "no driver" if name == "cupy" else probe(name))
+    with pytest.raises(UnavailableError, match=r"no driver.*environment-gpu\.yml"):
+        FactoredSequenceKernel(backend="cupy")
+    assert FactoredSequenceKernel().backend_name == "numba"
+    assert re.search(r"auto picks numba.*cupy: no driver", explain_backends(), re.DOTALL)
+
+
+def test_without_numba_or_cupy_numpy_takes_over():
+    code = """import sys; sys.modules["numba"] = sys.modules["cupy"] = None
+from argmine.kernel import FactoredSequenceKernel
+kernel = FactoredSequenceKernel(weights=(1,), normalize=False); print(kernel.backend_name, kernel(["ab"]))"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "numpy [[3.]]\n"
+
+
+@pytest.mark.parametrize("precision", [np.float32, np.float64])
+@pytest.mark.parametrize(("order", "factors"), [(1, 3), (2, 3), (3, 1), (3, 3), (6, 3)])
+def test_nvrtc_compiles_both_entries_without_spills(order, factors, precision):
+    report = nvrtc_report(definitions(order, factors, precision))
+    assert re.findall(r"(\d+) bytes stack frame, (\d+) bytes spill stores", report) == [("0", "0")] * 2, report

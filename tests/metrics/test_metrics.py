@@ -1,0 +1,126 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import f1_score
+
+import argmine
+from argmine import Component, Document, corpora
+from argmine.corpora.sample import marked_up
+from argmine.errors import InputError
+from argmine.metrics.bootstrap import Resampling, estimate, swap_test
+from argmine.metrics.matching import Comparison
+from argmine.metrics.tally import by_document, f1_scores, tally_links, tally_types, total_f1
+from oracles import most_matches, pair_labels
+from strategies import documents
+from support import debate
+
+
+@given(seed=st.integers(0, 10**6))
+def test_f1_equals_scikit_learns(seed):
+    random = np.random.default_rng(seed)
+    gold, guess = ([random.integers(0, size, size).tolist() for size in (1, 3, 6, 7)] for _ in range(2))
+    types, guessed = (random.choice(["MajorClaim", "Claim", "Premise"], 8).tolist() for _ in range(2))
+    scores = total_f1(
+        by_document(
+            [*(("a", tally_links(*p)) for p in zip(gold, guess, strict=True)), ("b", tally_types(types, guessed))]
+        )
+    )
+    pairs = ([label for heads in side for label in pair_labels(heads)] for side in (gold, guess))
+    assert scores.link_macro == pytest.approx(f1_score(*pairs, average="macro"))
+    assert scores.type_macro == pytest.approx(f1_score(types, guessed, average="macro", labels=sorted(set(types))))
+
+
+TOKEN_SPANS = st.lists(st.tuples(st.integers(0, 5), st.integers(1, 4), st.sampled_from("AB")), max_size=5)
+
+
+@given(gold=TOKEN_SPANS, predicted=TOKEN_SPANS)
+def test_overlapping_spans_are_paired_as_well_as_can_be(gold, predicted):
+    def document(spans):
+        components = [
+            Component(str(n), kind, "", ((2 * at, 2 * (at + size) - 1),)) for n, (at, size, kind) in enumerate(spans)
+        ]
+        return Document("d", "w " * 10, components)
+
+    def half(a, b):
+        return a[2] == b[2] and min(a[0] + a[1], b[0] + b[1]) - max(a[0], b[0]) > max(a[1], b[1]) / 2
+
+    counts = Comparison(document(gold), document(predicted)).counts()
+    assert counts["component tp"] == most_matches(gold, predicted, lambda a, b: a == b)
+    assert counts["span tp"] == most_matches(gold, predicted, lambda a, b: a[:2] == b[:2])
+    assert counts["component_50 tp"] == most_matches(gold, predicted, half)
+
+
+@given(document=documents().filter(lambda each: each.components))
+def test_a_document_matches_itself(document):
+    counts = Comparison(document, document).counts()
+    assert counts["relation tp"] and not any(count for key, count in counts.items() if not key.endswith(" tp"))
+
+
+def test_relations_stances_and_the_papers_scores():
+    source = "[M Go].\n[C{} It is late], as [P+2 it is dark] and [P{} owls call].\n[M Leave]."
+    gold, predicted = marked_up("d", source.format("+", "+3")), marked_up("d", source.format("-", "+2"))
+    report = argmine.evaluate([gold], [predicted])
+    assert report["component_f1"] == report["type_macro_f1"] == 1
+    assert report["counts"]["relation_f1"] == {"tp": 3, "fp": 2, "fn": 2}
+    assert report["counts"]["edge_f1"] == report["counts"]["link_f1"] == {"tp": 1, "fp": 1, "fn": 1}
+    assert report["counts"]["no_link_f1"] == {"tp": 3, "fp": 1, "fn": 1}  # of the six pairs within a paragraph
+    assert report["labels"]["relation"]["against"] == {"f1": None, "interval": None, "tp": 0, "fp": 1, "fn": 0}
+    assert "link_f1" not in argmine.evaluate([gold], [replace(gold, components=gold.components[:-1])])
+
+
+def test_an_undercut_is_not_an_attack_on_the_claim():
+    gold = debate()
+    predicted = replace(gold, relations=[replace(r, target="T1") for r in gold.relations])
+    assert argmine.evaluate([gold], [predicted])["counts"]["edge_f1"] == {"tp": 3, "fp": 1, "fn": 1}
+
+
+def test_two_systems():
+    gold = corpora.load("sample")
+    worse = [replace(each, relations=each.relations[1:]) for each in gold]
+    report = argmine.evaluate(gold, gold[::-1], worse)
+    relation, component = (report["difference"][name] for name in ("relation_f1", "component_f1"))
+    assert relation["value"] == pytest.approx(1 - report["other"]["relation_f1"])
+    assert 0 < relation["interval"][0] < relation["value"] < relation["interval"][1] and relation["p"] < 0.001
+    assert (component["value"], component["p"]) == (0, 1)
+    json.dumps(report, allow_nan=False)
+
+
+def test_documents_that_do_not_pair_up():
+    a, b, c = corpora.load("sample")[:3]
+    for gold, predicted, message in [
+        ([a, b], [a], r"1 have no prediction \(sample02\)"),
+        ([a], [a, c], "1 have no gold document"),
+        ([a], [replace(b, id=a.id)], "different texts"),
+        ([a, a], [a, a], "two gold documents"),
+        ([Document("d", "Go")], [Document("d", "Go")], "no component"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            argmine.evaluate(gold, predicted)
+
+
+def means(totals):
+    return (totals.value / totals.n).to_frame("mean")
+
+
+def test_the_interval_is_as_wide_as_theory_says_and_repetitions_do_not_narrow_it():
+    table = pd.DataFrame({"value": np.random.default_rng(0).normal(size=200), "n": 1})
+    for repetitions in (1, 10):
+        found = estimate(Resampling(table.index).scores([[table[:100], table[100:]]] * repetitions, means))
+        assert found.value["mean"] == pytest.approx(table.value.mean())
+        assert (found.high - found.low)["mean"] == pytest.approx(2 * 1.96 * table.value.sem(), rel=0.08)
+
+
+def test_seeds_that_disagree_widen_the_interval():
+    seeds = [[pd.DataFrame({"value": [level] * 20, "n": 1})] for level in (0.0, 1.0, 5.0)]
+    draws = Resampling(range(20)).scores(seeds, means)["mean"]
+    assert draws[1:].std() == pytest.approx(pd.Series([0, 1, 5]).sem(), rel=0.05)
+
+
+def test_the_swap_test_is_the_sign_test_where_that_applies():
+    first, second = (pd.DataFrame({"x tp": [right] * 4, "x fp": 1 - right, "x fn": 1 - right}) for right in (1, 0))
+    assert swap_test(first, second, f1_scores).x == pytest.approx(2 / 2**4, abs=0.02)

@@ -1,0 +1,54 @@
+"""Small helpers that several test modules share."""
+
+import os
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from argmine import Component, Document, Relation
+
+ROOT = Path(__file__).parents[1]
+HOSTILE = "<script>alert(1)</script> $x_1$ 50% & more =1+1"
+
+
+def missing(what):
+    (pytest.fail if os.environ.get("ARGMINE_TEST_EVERYTHING") else pytest.skip)(f"needs {what}")
+
+
+def save(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+def zipped(target, files):
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return target
+
+
+def component(text, identifier, kind, words, **more):
+    return Component(identifier, kind, words, ((text.index(words), text.index(words) + len(words)),), **more)
+
+
+def debate(name="debate"):
+    """A claim with an objection, an undercut of that objection, and two linked premises."""
+    text = "Close the road. It is the short way. But few use it. Children cross it, and cars race there. Thanks."
+    parts = ["Close the road", "It is the short way", "few use it", "Children cross it", "cars race there"]
+    components = [component(text, f"T{n}", "Premise" if n > 1 else "Claim", words) for n, words in enumerate(parts, 1)]
+    relations = [
+        Relation("R1", "T2", "T1", "attack"),
+        Relation("R2", "T3", "R1", "attack"),
+        Relation("R3", "T4", "T1", "support", "R3"),
+        Relation("R4", "T5", "T1", "support", "R3"),
+    ]
+    return Document(name, text, components, relations)
+
+
+def hostile():
+    text = f"{HOSTILE}. And so on."
+    components = [component(text, '"><b>', "<i>$y$", HOSTILE), component(text, "=2+2", "@Claim", "And so on")]
+    return Document("<script>alert(2)", text, components, [Relation("+R", "=2+2", '"><b>', "</title><u>")])

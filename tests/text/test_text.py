@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+from argmine.corpora.sample import marked_up
+from argmine.errors import InputError
+from argmine.text import passages, sentences
+from support import save
+
+ESSAY = marked_up(
+    "essay",
+    "Roads\n\nTraffic grows. I believe that [M the road should close], since [C+ it is loud].\n"
+    "First, [C+ it is unsafe]. Look. Indeed, [P+3 cars race], as [P+4 it is straight].\nSo [M close it].",
+)
+
+
+def test_passages_have_lead_ins_structure_and_heads():
+    opening, body, closing = passages([ESSAY], model="blank")
+    assert [" ".join(words) for words in body.words] == [
+        "first , it is unsafe",
+        "indeed , cars race",
+        ", as it is straight",
+    ]
+    assert (body.types, body.heads) == (("Claim", "Premise", "Premise"), (0, 0, 1))
+    assert opening.structure.tolist() == [[1, 1, 0, 0], [0, 1, 0, 0]]
+    assert (body.structure[0].tolist(), closing.structure[0].tolist()) == ([1, 0, 1, 0], [1, 0, 0, 1])
+    assert passages([ESSAY], model="blank", lead_in=False)[1].words[1] == ("cars", "race")
+
+
+def test_vectors_from_a_glove_file_are_pooled(tmp_path):
+    path = save(tmp_path, {"glove.txt": "3 2\r\ncars 1 4\r\ncars too 9 9\r\nrace 3 -2\r\n"}) / "glove.txt"
+    body = passages([ESSAY], model="blank", vectors=str(path))[1]
+    np.testing.assert_array_equal(body.pooled[1], [[2, 1], [3, 4], [1, -2]])
+    assert not body.pooled[0].any()
+    path.write_text("cars 1 4\nrace 3\n")
+    with pytest.raises(InputError, match="line 2"):
+        passages([ESSAY], model="blank", vectors=str(path))
+
+
+def test_a_link_across_paragraphs_is_not_dropped_silently():
+    with pytest.raises(InputError, match="leaves its paragraph"):
+        passages([marked_up("d", "[C Go].\n[P+1 It is late].")], model="blank")
+
+
+def test_a_sentence_takes_the_labels_of_the_spans_that_it_overlaps():
+    labels = {
+        reading: [s.label for s in sentences([ESSAY], model="blank", premises=reading)] for reading in ("all", "leaves")
+    }
+    assert labels["all"] == ["None", "PremiseConclusion", "Premise", "None", "Premise", "Conclusion"]
+    assert labels["leaves"] == ["None", "PremiseConclusion", "None", "None", "Premise", "Conclusion"]
