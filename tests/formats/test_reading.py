@@ -88,6 +88,8 @@ def test_no_entity_or_dtd_is_read(tmp_path):
         ("a.xml", "<html/>", "root is <html>"),
         ("a.json", "{}", "neither"),
         ("a.json", '{"nodes": [], "edges": [{"fromID": 1, "toID": 2}]}', "does not exist"),
+        ("a.json", '{"nodes": [{"nodeID": 1, "type": "CA."}], "edges": []}', "the type 'CA.'"),
+        ("a.csv", "id,text\n", "no row under"),
         ("a.json", '{"AIF": 3}', "AIF needs nodes"),
         ("a.json", '{"format": "argmine-document", "version": 2}', "upgrade argmine"),
         ("a.json", '{"format": "argmine-document", "version": 1, "id": "a", "text": 5}', "cannot have 'text'"),

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` answers at once."""
 
+import io
 import os
 import sys
 import warnings
@@ -11,6 +12,8 @@ from argmine.errors import ArgmineError, Notice
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a label may hold what the terminal cannot show
     with warnings.catch_warnings():
         warnings.simplefilter("always", Notice)
         warnings.showwarning = lambda message, *_, **__: print(f"note: {message}", file=sys.stderr)

@@ -18,18 +18,23 @@ SCHEMES = {
     "preference": ("PA", "Default Preference"),
 }
 _LABELS = {kind: label for label, (kind, _) in SCHEMES.items()}
+_DIALOGUE = ("L", "YA", "TA")
 OMIT = "omit"
 
 
 def read(graph: Any, text: str, name: str, hints: Mapping[str, int] | None = None) -> Document:
     """`hints` say near which offset some nodes are to be looked for."""
     try:
-        nodes = {str(node["nodeID"]): (node["type"].upper(), str(node.get("text") or "")) for node in graph["nodes"]}
+        nodes = {
+            str(node["nodeID"]): (node["type"].strip().upper(), str(node.get("text") or "")) for node in graph["nodes"]
+        }
         edges = list(dict.fromkeys((str(edge["fromID"]), str(edge["toID"])) for edge in graph["edges"]))
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(f"AIF needs nodes with nodeID and type, and edges with fromID and toID ({error})") from error
     if len(nodes) < len(graph["nodes"]):
         raise InputError("two of its nodes have the same nodeID")
+    if strange := {kind for kind, _ in nodes.values()} - {"I", *_LABELS, *_DIALOGUE}:
+        raise InputError(f"a node has the type {min(strange)!r}; AIF has I, {', '.join([*_LABELS, *_DIALOGUE])}")
     if unknown := {end for edge in edges for end in edge} - nodes.keys():
         raise InputError(f"an edge names the node {min(unknown)}, which does not exist")
     relations = _relations(nodes, edges)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import islice
 
 from argmine.document import Document, Relation
+from argmine.errors import notify
 from argmine.formats.files import MAX_FILE_BYTES, File
 from argmine.formats.losses import Losses
 
@@ -67,6 +68,10 @@ def _documents(file: File, name: str, text: str, separator: str, above: int, col
         raise file.error(
             f"a quotation mark is not closed, or stands loose in a cell ({error})", rows.line_num
         ) from error
+    if not documents:
+        raise file.error("there is no row under the header")
+    if empty := [each.id for each in documents if not each.text]:
+        notify(f"{file.label}: {len(empty)} row(s) have no text, such as {empty[0]!r}")
     return documents
 
 

@@ -37,7 +37,8 @@ def _probe(name: str) -> Backend | str:
     try:
         return _start(name)
     except Exception as error:  # drivers and compilers fail in many ways, and each means the same here
-        return f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
+        first_words = next((line for line in str(error).splitlines() if any(map(str.isalpha, line))), "")
+        return f"{type(error).__name__}: {first_words.rstrip('.')}"
 
 
 def choose(name: str) -> tuple[str, Backend]:

@@ -23,9 +23,9 @@ def operations_per_cell(order: int, factors: int) -> int:
 
 
 def _passes(order: int, factors: int) -> list[int]:
-    """How many rows a pass takes: as many as the registers hold, and then fewer for what is left."""
+    """How many rows a pass takes, and then fewer for what is left. More than four run out of mask registers."""
     most = (_REGISTERS - 2 * order - 2 * factors) // (order - 1 + factors)
-    return [rows for rows in (8, 4, 2, 1) if rows <= max(most, 1)]
+    return [rows for rows in (4, 2, 1) if rows <= max(most, 1)]
 
 
 class _Emitter:
