@@ -43,4 +43,4 @@ dependencies:
       - import-linter>=2.18
       - arguebuf
       - playwright
-      - strkernels
+      - strkernels; sys_platform == "linux" and platform_machine == "x86_64"  # elsewhere it needs a compiler

@@ -41,5 +41,5 @@ dependencies:
       - import-linter>=2.18
       - arguebuf
       - playwright
-      - strkernels
+      - strkernels; sys_platform == "linux" and platform_machine == "x86_64"  # elsewhere it needs a compiler
       - nvidia-cuda-nvrtc-cu12; sys_platform == "linux"

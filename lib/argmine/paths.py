@@ -18,7 +18,7 @@ def home() -> Path:
 
 def checkout() -> Path | None:
     """The root of the repository, if argmine runs from one and not from a wheel."""
-    return _PACKAGE.parents[1] if _PACKAGE.parent.name == "lib" else None
+    return None if (_PACKAGE / "_shipped").is_dir() else _PACKAGE.parents[1]
 
 
 def shipped(folder: str) -> Path:

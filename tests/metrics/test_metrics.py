@@ -73,6 +73,16 @@ def test_relations_stances_and_the_papers_scores():
     assert "link_f1" not in argmine.evaluate([gold], [replace(gold, components=gold.components[:-1])])
 
 
+def test_letter_case_does_not_decide_a_score():
+    gold = corpora.load("sample")[1]
+    components = [replace(each, type=each.type.lower()) for each in gold.components]
+    predicted = replace(
+        gold, components=components, relations=[replace(r, type=r.type.upper()) for r in gold.relations]
+    )
+    report = argmine.evaluate([gold], [predicted])
+    assert report["component_f1"] == report["relation_f1"] == report["type_macro_f1"] == 1
+
+
 def test_an_undercut_is_not_an_attack_on_the_claim():
     gold = debate()
     predicted = replace(gold, relations=[replace(r, target="T1") for r in gold.relations])

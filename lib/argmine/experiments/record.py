@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import re
+import shutil
 import subprocess
 from dataclasses import dataclass
 from functools import cache
@@ -76,7 +77,7 @@ def _machine() -> dict[str, Any]:
     packages = ("argmine", "numpy", "numba", "scikit-learn", "torch", "spacy")
     versions = {name: each.version for name in packages for each in metadata.distributions(name=name)}
     commit = None
-    if (root := checkout()) and (root / ".git").exists():
-        answer = subprocess.run("git rev-parse --short=12 HEAD", shell=True, cwd=root, capture_output=True, text=True)
+    if (root := checkout()) and (root / ".git").exists() and shutil.which("git"):
+        answer = subprocess.run(["git", "rev-parse", "--short=12", "HEAD"], cwd=root, capture_output=True, text=True)
         commit = answer.stdout.strip() or None
     return {"commit": commit, "versions": {"python": platform.python_version()} | versions, "hardware": processor()}

@@ -113,6 +113,11 @@ def _essay_claims(study: Potash, margin: float, draws: int) -> Iterator[Claim]:
     yield contrast("The FC layer is crucial", "link", "much better", joint, "Joint Model No FC Input")
     yield contrast("The model beats the ILP on links", "link", "better", joint, "ILP Joint Model")
     yield contrast("The model beats the ILP on types", "type", "better", joint, "ILP Joint Model")
+    # Our ILP may be weaker than its authors', so their own score is a rival too, though one without an interval.
+    effect = ours["Joint Model"].link_macro - theirs["ILP Joint Model"]["link_macro"]
+    paper = theirs["Joint Model"]["link_macro"] - theirs["ILP Joint Model"]["link_macro"]
+    words = "The model beats the ILP's printed link score"
+    yield Claim("Potash", words, "link F1 less the paper's ILP Joint Model", means["better"], effect, paper)
     yield contrast(
         "The bag of words matters most for links", "link", "better", ["No structural", "No Embeddings"], "No BOW"
     )

@@ -10,7 +10,7 @@ from argmine.document import Component, Document, Relation, Span, spanned
 from argmine.formats.files import File, with_line_feeds
 from argmine.formats.losses import Losses, without
 
-_SPAN = re.compile(r"(\S+)\s+(\S+) +(\d{1,12} +\d{1,12}(?:; *\d{1,12} +\d{1,12})*)[\t ](.*)")
+_SPAN = re.compile(r"([^\s#]\S*)\s+(\S+) +(\d{1,12} +\d{1,12}(?:; *\d{1,12} +\d{1,12})*)[\t ](.*)")
 _RELATION = re.compile(r"(\S+)\s+(\S+) +([^\s:]+):(\S+) +([^\s:]+):(\S+)\s*")
 _ATTRIBUTE = re.compile(r"\S+\s+(\S+) +(\S+)(?: +(.*?))?\s*")
 _NOTE = re.compile(r"\S+\s+\S+ +(\S+)[\t ](.*)")
@@ -45,14 +45,14 @@ def read(file: File, name: str) -> Document:
     for number, line in enumerate((line.lstrip() for line in file.text().split("\n")), 1):
         if not line:
             continue
-        if line[0] in "AM#":
-            remarks.append((number, line))
-        elif line[0] in "EN*":
-            others.append(line)
-        elif match := _SPAN.fullmatch(line):
+        if match := _SPAN.fullmatch(line):
             bounds = [int(bound) for bound in re.findall(r"\d+", match[3])]
             offsets = tuple(zip(bounds[::2], bounds[1::2], strict=True))
             quotes.append(_Quote(number, match[1], match[2], offsets, match[4]))
+        elif line[0] in "AM#":
+            remarks.append((number, line))
+        elif line[0] in "EN*":
+            others.append(line)
         elif match := _RELATION.fullmatch(line):
             links.append((number, match.groups()))
         else:

@@ -1,16 +1,20 @@
 """Scoring one or two systems against gold documents."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from argmine.document import Document
+from argmine.document import Component, Document
 from argmine.errors import InputError
 from argmine.metrics.bootstrap import Resampling, estimate, swap_test
 from argmine.metrics.matching import Comparison, links_stay_in_paragraphs
 from argmine.metrics.pairing import pair_up
 from argmine.metrics.tally import by_document, f1_scores
+
+_ORDER = ("span", "component", "relation", "edge", "type", "link", "no")  # by the first word of a metric
 
 
 def evaluate(
@@ -21,7 +25,7 @@ def evaluate(
     With a second system, `other` holds its scores and `difference` the paired test of predicted minus other.
     """
     systems = [
-        [Comparison(*pair) for pair in zip(gold, pair_up(gold, system), strict=True)]
+        [Comparison(*pair) for pair in zip(gold, pair_up(gold, _respelled(system, gold)), strict=True)]
         for system in (predicted, other)
         if system is not None
     ]
@@ -51,6 +55,17 @@ def evaluate(
     return report
 
 
+def _respelled(system: Sequence[Document], gold: Sequence[Document]) -> list[Document]:
+    """A system's types in the gold documents' letter case."""
+    types = {component.type for document in gold for component in document.components}
+    by_fold = {name.casefold(): name for name in sorted(types)}
+
+    def respell(part: Component) -> Component:
+        return part if part.type in types else replace(part, type=by_fold.get(part.type.casefold(), part.type))
+
+    return [replace(document, components=tuple(map(respell, document.components))) for document in system]
+
+
 def _key(metric: str) -> str:
     return f"{metric.removesuffix('_50')}_f1_50" if metric.endswith("_50") else f"{metric}_f1"
 
@@ -59,9 +74,7 @@ def _report(table: pd.DataFrame, draws: pd.DataFrame) -> dict[str, Any]:
     found, totals = estimate(draws), table.sum()
     report: dict[str, Any] = {"documents": len(table)}
     details: dict[str, Any] = {"intervals": {}, "counts": {}, "labels": {"component": {}, "relation": {}}}
-    for metric in sorted(
-        draws.columns, key=lambda name: _ORDER.index(stem) if (stem := name.split("_")[0]) in _ORDER else 9
-    ):
+    for metric in sorted(draws.columns, key=lambda name: _ORDER.index(re.split("[_/]", name)[0])):
         known = pd.notna(found.value[metric])
         f1, interval = (float(found.value[metric]), [found.low[metric], found.high[metric]]) if known else (None, None)
         counts = {kind: int(totals[f"{metric} {kind}"]) for kind in ("tp", "fp", "fn") if f"{metric} tp" in totals}
@@ -72,6 +85,3 @@ def _report(table: pd.DataFrame, draws: pd.DataFrame) -> dict[str, Any]:
             report[_key(metric)], details["intervals"][_key(metric)] = f1, interval
             details["counts"] |= {_key(metric): counts} if counts else {}
     return report | details
-
-
-_ORDER = ["span", "component", "relation", "edge", "type", "link", "no"]

@@ -95,8 +95,10 @@ def assigned(source: str) -> list[str]:
 
 def validate(namespace: dict[str, Any]) -> dict[str, Any]:
     """Check and convert, in place, what a running notebook's parameters cell and papermill have set."""
-    cells = [cell for cell in namespace["In"] if cell.startswith(MARKER)]
-    own = max(index for index, cell in enumerate(cells) if cell.partition("\n")[0] != MARKER)
+    cells = [cell for cell in namespace.get("In", ()) if cell.startswith(MARKER)]
+    own = max((index for index, cell in enumerate(cells) if cell.partition("\n")[0] != MARKER), default=None)
+    if own is None:
+        raise InputError(f"run the parameters cell first; it is known by its first line, which begins '{MARKER}:'")
     known = [name for name in assigned(cells[own]) if name in RULES]
     for name in (name for cell in cells[own:] for name in assigned(cell)):
         if name not in known:

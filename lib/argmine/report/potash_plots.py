@@ -64,7 +64,7 @@ def alpha(cells: pd.DataFrame) -> Figure:
         axes.set(xlabel="α, the weight of the link loss", ylabel=HEADINGS[metric])
         axes.margins(y=0.2)
         axes.grid(axis="y")
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
 
 

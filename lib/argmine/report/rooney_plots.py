@@ -57,7 +57,7 @@ def leak(sweeps: Mapping[str, Mapping[str, pd.DataFrame]]) -> Figure:
             for value in cells.paper.dropna():
                 axes.axhline(value, color=GREY, linestyle="--", linewidth=1, label=f"The paper's {value:.0%}", zorder=0)
     panels[0].set_ylabel("Overall accuracy (mean ± sd over folds)")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
 
 

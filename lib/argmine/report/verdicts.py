@@ -61,7 +61,7 @@ def plot(claims: Sequence[Claim]) -> Figure:
         axes.barh(row, most - least, 0.7, least, color="#E4F0F8", label="effects under which the claim is true")
         if abs(claim.effect) > _WIDEST:
             side = math.copysign(_WIDEST, claim.effect)
-            words = f"{number(claim.effect, sign=True)}  "
+            words = f"  {number(claim.effect, sign=True)}  "
             axes.text(
                 side * 0.97, row, words, ha="right" if side > 0 else "left", va="center", color=colour, fontsize=8
             )
