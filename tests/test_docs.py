@@ -1,5 +1,6 @@
 import re
 
+import pandas as pd
 import pytest
 
 import argmine
@@ -27,3 +28,17 @@ def test_the_json_example_is_a_document(tmp_path):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_shows_the_recorded_results():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert (ROOT / "figures/beyond/scorecard_summary.md").read_text("utf-8").partition("\n\n")[2] in readme
+    headlines = [
+        ("rooney2012/figure3", "2", "overall"),
+        ("beyond/rooney_classifiers", "Kernel, n = 2", "overall_grouped"),
+    ]
+    headlines += [(f"potash2017/table{n}", "Joint Model", f"{task}_macro") for n in (1, 2) for task in ("type", "link")]
+    for name, row, metric in headlines:
+        table = pd.read_csv(ROOT / f"figures/{name}.csv", dtype={"row": str}).set_index(["row", "metric"])
+        shown = re.findall(r"\| (\.\d+) ± (\.\d+) \|", readme)[headlines.index((name, row, metric))]
+        assert list(map(float, shown)) == pytest.approx(list(table.loc[(row, metric), ["ours", "sd"]]), abs=0.00056)

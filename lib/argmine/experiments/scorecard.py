@@ -41,6 +41,11 @@ class Claim:
         return low, high
 
     @property
+    def excludes_printed(self) -> bool:
+        """Whether the paper's own effect lies outside our interval, which it may although the verdict is open."""
+        return self.printed is not None and not self.interval[0] <= self.printed <= self.interval[1]
+
+    @property
     def verdict(self) -> str:
         """It holds if the whole interval lies in the claim's region, and does not if none of it does."""
         (low, high), (least, most) = self.interval, self.region
@@ -65,7 +70,7 @@ def rooney_claims(study: rooney.Rooney, margin: float, draws: int) -> Iterator[C
         return resampling.scores([[study.runner.records([study.kernel(**changes)])[0]["texts"]]], rooney.scores)
 
     def claim(words: str, measure: str, meaning: str, effect: pd.Series) -> Claim:
-        return Claim("Rooney", words, measure, means[meaning], effect)
+        return Claim("Rooney", words, measure, means[meaning], effect, 0 if meaning == "reached" else None)
 
     for grouped, where in ((False, ""), (True, ", on unseen texts")):
         effect = scores(grouped=grouped).overall - printed.ROONEY_ACCURACY
@@ -96,7 +101,7 @@ def _essay_claims(study: Potash, margin: float, draws: int) -> Iterator[Claim]:
     for task in ("type", "link"):
         effect = ours["Joint Model"][f"{task}_macro"] - theirs["Joint Model"][f"{task}_macro"]
         yield Claim(
-            "Potash", f"Essays: the {task} score is reached", f"{task} F1 less the paper's", means["reached"], effect
+            "Potash", f"Essays: the {task} score is reached", f"{task} F1 less the paper's", means["reached"], effect, 0
         )
 
     def contrast(words: str, task: str, meaning: str, better: Sequence[str], worse: str) -> Claim:
@@ -138,7 +143,7 @@ def _microtext_claims(study: Potash, margin: float, draws: int) -> Iterator[Clai
     paper, paper_rival = (printed.POTASH_TABLE_2[name]["link_macro"] for name in ("Joint Model", "MP+p"))
     means = regions(margin)
     yield Claim(
-        "Potash", "Microtexts: the link score is reached", "link F1 less the paper's", means["reached"], ours - paper
+        "Potash", "Microtexts: the link score is reached", "link F1 less the paper's", means["reached"], ours - paper, 0
     )
     words, measure = "Microtexts: the model beats MP+p on links", "link F1, Joint Model less MP+p"
     yield Claim("Potash", words, measure, means["better"], ours - rival, paper - paper_rival)

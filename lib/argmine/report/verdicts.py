@@ -16,7 +16,7 @@ _WIDEST = 0.12  # larger effects are written at the edge, so that the small ones
 
 def grid(claims: Sequence[Claim]) -> Grid:
     def line(claim: Claim) -> list[str]:
-        least, most = (number(bound, sign=True) for bound in claim.region)
+        least, most = (number(bound, sign=True) if bound else "0" for bound in claim.region)
         needed = f"above {least}" if claim.region[1] == math.inf else f"{least} to {most}"
         interval = ", ".join(number(bound, sign=True) for bound in claim.interval)
         paper = "" if claim.printed is None else number(claim.printed, sign=True)
@@ -38,16 +38,11 @@ def grid(claims: Sequence[Claim]) -> Grid:
 def summary(claims: Sequence[Claim]) -> Grid:
     """The claims under each verdict."""
     counts = Counter(claim.verdict for claim in claims)
-    lines = [
-        [
-            f"{verdict} ({counts[verdict]})",
-            *(
-                ". ".join(c.words for c in claims if (c.verdict, c.paper) == (verdict, paper))
-                for paper in ("Rooney", "Potash")
-            ),
-        ]
-        for verdict in _MARKS
-    ]
+
+    def listed(verdict: str, paper: str) -> str:
+        return " ".join(f"{each.words}." for each in claims if (each.verdict, each.paper) == (verdict, paper))
+
+    lines = [[f"{name} ({counts[name]})", listed(name, "Rooney"), listed(name, "Potash")] for name in _MARKS]
     return [["Verdict", "Rooney et al. 2012", "Potash et al. 2017"], *lines]
 
 
