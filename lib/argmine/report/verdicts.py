@@ -11,7 +11,7 @@ from argmine.report.style import BLUE, GREY, PAGE, VERMILION, styled
 from argmine.report.tables import Grid, number
 
 _MARKS = {HOLDS: (BLUE, "o"), FAILS: (VERMILION, "X"), INCONCLUSIVE: (GREY, "s")}
-_WIDEST = 0.12  # larger effects are written at the edge, so that the small ones can be seen
+_WIDEST = 0.18  # larger effects are written at the edge, so that the small ones can be seen
 
 
 def grid(claims: Sequence[Claim]) -> Grid:
