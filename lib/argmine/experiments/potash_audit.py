@@ -95,12 +95,18 @@ class PotashAudit:
         """A test essay is a duplicate if one training essay has `share` of its five-word phrases."""
         census = Run("census", self.paper.profile.corpus("essays"), "official")
         overlap, *records = self.paper.runner.records([census, *self.paper.essays()])
+
+        def described(part: pd.Series) -> pd.DataFrame:
+            return once({"essays": len(part), "largest_overlap": part.max()})
+
         shares = overlap["overlap"]["share"]
         parts = {"All test essays": shares, "Duplicates": shares[shares >= share], "The others": shares[shares < share]}
         rows = {}
         for name, part in parts.items():
             found = pd.DataFrame([total_f1(record["test"].loc[part.index])[_MACROS] for record in records])
-            rows[name] = pd.concat([once({"essays": len(part), "largest_overlap": part.max()}), found], axis=1)
+            rows[name] = pd.concat([described(part), found.reset_index(drop=True)], axis=1)
+        training = overlap["training"]["share"]
+        rows["Training essays that repeat one another"] = described(training[training >= share])
         return cells(rows)
 
     def _inner(self) -> dict[str, list[Record]]:

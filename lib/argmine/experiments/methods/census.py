@@ -22,7 +22,9 @@ def prepare(documents: Sequence[Document], **reading: Any) -> tuple[Sequence[Doc
 
 def compute(run: Run, data: tuple[Sequence[Document], sentence_folds.Labelled | None], split: Split | None) -> Tables:
     documents, labelled = data
-    tables = {"overlap": _overlap(documents, split)} if split else {}
+    tables = {}
+    if split:
+        tables = {"overlap": _overlap(documents, split), "training": _overlap(documents, (split[0], split[0]))}
     if labelled:
         labels_by_wording = defaultdict(list)
         for tokens, label in zip(labelled.tokens, labelled.labels, strict=True):
@@ -42,9 +44,10 @@ def compute(run: Run, data: tuple[Sequence[Document], sentence_folds.Labelled | 
 
 
 def _overlap(documents: Sequence[Document], split: Split) -> pd.DataFrame:
-    """For each held-out document, the training document that has the largest share of its five-word phrases."""
+    """For each held-out document, the other training document that has the largest share of its five-word phrases."""
     texts = {document.id: document.text for document in documents}
     phrases = CountVectorizer(ngram_range=(5, 5), binary=True).fit(texts.values())
     training, test = (phrases.transform(texts[each] for each in part) for part in split)
     shares = (test @ training.T).toarray() / np.maximum(test.getnnz(axis=1), 1)[:, None]
+    shares[np.equal.outer(split[1], split[0])] = 0
     return pd.DataFrame({"nearest": np.array(split[0])[shares.argmax(axis=1)], "share": shares.max(axis=1)}, split[1])
