@@ -23,7 +23,7 @@ dependencies:
   - distributed
   - psutil
   # Files
-  - lxml>=5,<6  # as arguebuf, below, requires
+  - lxml  # arguebuf makes pip swap in version 5; pinning that here would hold matplotlib back and cost torch its MKL
   - beautifulsoup4>=4.13
   - pooch
   - tqdm
