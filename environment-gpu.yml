@@ -16,6 +16,7 @@ dependencies:
   - pytorch-gpu>=2.6
   - cupy
   - safetensors
+  - transformers>=5.17
   - spacy>=3.8,<3.9
   - spacy-model-en_core_web_lg=3.8
   - networkx

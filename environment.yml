@@ -14,6 +14,7 @@ dependencies:
   - numba>=0.61
   - pytorch-cpu>=2.6
   - safetensors
+  - transformers>=5.17
   - spacy>=3.8,<3.9
   - spacy-model-en_core_web_lg=3.8
   - networkx

@@ -58,3 +58,36 @@ def _stocked_home(downloads, tmp_path_factory):
 @pytest.fixture
 def real_corpora(_stocked_home, home, monkeypatch):
     monkeypatch.setenv("ARGMINE_HOME", str(_stocked_home))
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """The folder of a parser that has learned the sample by heart, on the encoder that needs no download."""
+    import argmine
+    from argmine.parser.settings import TINY
+
+    folder = tmp_path_factory.mktemp("tiny")
+    argmine.train("sample", folder, [], say=lambda _: None, **TINY | {"epochs": 20})
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shipped_parser():
+    import argmine
+    from argmine.errors import UnavailableError
+
+    try:
+        return argmine.load()
+    except UnavailableError:
+        missing("the encoder, from the Hugging Face hub or its cache")
+
+
+@pytest.fixture
+def run(capsys):
+    """The command line: its status, output and errors."""
+    from argmine.cli import main
+
+    def run(*arguments):
+        return main(list(map(str, arguments))), *capsys.readouterr()
+
+    return run

@@ -60,3 +60,11 @@ def most_matches(gold, predicted, alike):
         if alike(first, p)
     ]
     return max([most_matches(rest, predicted, alike), *options])
+
+
+def span_sets(allowed, start=0):
+    """Every set of disjoint spans, each as (first token, last token), that can be made from the allowed ones."""
+    yield ()
+    for span in allowed:
+        if span[0] >= start:
+            yield from ((span, *rest) for rest in span_sets(allowed, span[1] + 1))

@@ -9,9 +9,11 @@ if TYPE_CHECKING:
     from argmine import corpora, decoding, kernel, pointer, text
     from argmine.formats.reading import read
     from argmine.metrics.evaluation import evaluate
+    from argmine.parser.model import load
+    from argmine.parser.training import train
     from argmine.report.export import write
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Component",
     "Document",
@@ -20,13 +22,21 @@ __all__ = [
     "decoding",
     "evaluate",
     "kernel",
+    "load",
     "pointer",
     "read",
     "text",
+    "train",
     "write",
 ]
 
-_FUNCTIONS = {"read": "formats.reading", "write": "report.export", "evaluate": "metrics.evaluation"}
+_FUNCTIONS = {
+    "read": "formats.reading",
+    "write": "report.export",
+    "evaluate": "metrics.evaluation",
+    "load": "parser.model",
+    "train": "parser.training",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -6,16 +6,7 @@ import pytest
 
 import argmine
 from argmine import corpora
-from argmine.cli import main
 from support import debate, save
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        return main(list(map(str, arguments))), *capsys.readouterr()
-
-    return run
 
 
 @pytest.mark.parametrize(

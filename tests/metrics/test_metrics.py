@@ -12,6 +12,7 @@ import argmine
 from argmine import Component, Document, corpora
 from argmine.corpora.sample import marked_up
 from argmine.errors import InputError
+from argmine.metrics import diagnosis
 from argmine.metrics.bootstrap import Resampling, estimate, swap_test
 from argmine.metrics.matching import Comparison
 from argmine.metrics.tally import by_document, f1_scores, tally_links, tally_types, total_f1
@@ -71,6 +72,30 @@ def test_relations_stances_and_the_papers_scores():
     assert report["counts"]["no_link_f1"] == {"tp": 3, "fp": 1, "fn": 1}  # of the six pairs within a paragraph
     assert report["labels"]["relation"]["against"] == {"f1": None, "interval": None, "tp": 0, "fp": 1, "fn": 0}
     assert "link_f1" not in argmine.evaluate([gold], [replace(gold, components=gold.components[:-1])])
+
+
+def test_support_and_attack_are_scored_for_premises_and_claims_whatever_their_targets():
+    gold = marked_up("d", "[M Go].\n[C- It is early], [P-2 it is dark], [P+2 we sing], [P+2 we eat], [C+ owls call].")
+    guess = marked_up("d", "[C- Go].\n[C+ It is early], [P-4 it is dark], [C- we sing], [P+2 we eat], [M owls call].")
+    counts = argmine.evaluate([gold], [guess])["counts"]
+    assert counts["polarity_attack_f1"] == {"tp": 1, "fp": 1, "fn": 1}
+    assert counts["polarity_support_f1"] == {"tp": 2, "fp": 1, "fn": 1}
+
+
+def test_the_kinds_of_mistake():
+    gold = marked_up("d", "[M Go home]. [C+ It is late now], [P+2 it is dark], [P+3 owls call], [P+2 we yawn]. Yes.")
+    raw = marked_up("d", "[M Go home]. It [C+ is late now], [C+ it is dark], [P-3 owls call], we yawn. [C+ Yes].")
+    sure = [replace(each, confidence=0.9) for each in raw.components]
+    found = [Comparison(gold, replace(raw, components=sure, relations=[replace(raw.relations[0], confidence=0.5)]))]
+    assert diagnosis.fates(found).T.to_dict("list") == {
+        "Claim": [0, 0, 1, 0, 1], "MajorClaim": [1, 0, 0, 0, 0], "Premise": [1, 1, 0, 1, 0]
+    }  # fmt: skip
+    assert diagnosis.confusions(found).loc["Premise"].to_dict() == {"Claim": 1, "MajorClaim": 0, "Premise": 1}
+    assert diagnosis.calibration(found).T.to_dict("list") == {"component 4": [5, 2, 4.5], "relation 2": [1, 0, 0.5]}
+    given = replace(gold, relations=[replace(each, target="T2") for each in gold.relations])
+    assert diagnosis.links_by_offset([Comparison(gold, given)]).to_dict("list") == {
+        "found": [1, 0, 1, 0, 0], "missed": [0, 0, 1, 0, 0]
+    }  # fmt: skip
 
 
 def test_letter_case_does_not_decide_a_score():

@@ -35,14 +35,23 @@ def data_add(options: Namespace) -> None:
         print(f"{name}: verified, and kept as {argmine.corpora.fetch(name)}")
 
 
+def label_map(pairs: list[str]) -> dict[str, str]:
+    if malformed := [each for each in pairs if "=" not in each]:
+        raise InputError(f"--map {malformed[0]}: write it as LABEL=KIND, such as Evidence=support")
+    return dict(each.rsplit("=", 1) for each in pairs)
+
+
+def report_errors(errors: list[InputError]) -> None:
+    for error in errors:
+        print(f"error: {error}", file=sys.stderr)
+
+
 def convert(options: Namespace) -> int:
     from argmine.formats.reading import files_read
     from argmine.report.export import dumps, known_format
 
     known_format(options.to)
-    if malformed := [each for each in options.map if "=" not in each]:
-        raise InputError(f"--map {malformed[0]}: write it as LABEL=KIND, such as Evidence=support")
-    labels = dict(each.rsplit("=", 1) for each in options.map)
+    labels = label_map(options.map)
     failures: list[InputError] = []
     documents, inputs = [], []
     for path in options.paths:
@@ -51,8 +60,7 @@ def convert(options: Namespace) -> int:
             inputs += files_read(path)
         except InputError as error:
             failures.append(error)
-    for failure in failures:
-        print(f"error: {failure}", file=sys.stderr)
+    report_errors(failures)
     if options.out and (documents or not failures):
         files = argmine.write(
             documents, options.out, options.to, overwrite=options.overwrite, labels=labels, inputs=inputs

@@ -40,3 +40,7 @@ POTASH_TABLE_4 = {
     "4-7": _row(0.680, 0.444, 0.675, 0.920, 0.749, 0.586, 0.912),
     "8-11": _row(0.862, 0.000, 0.762, 0.961, 0.742, 0.542, 0.941),  # this bin has no major claim
 }
+
+# The best published scores on the essays' test set that we know of. They are second-hand: we have not seen the papers.
+BEST_WITH_GIVEN_COMPONENTS = {"Liu et al. 2023": {"type_macro": 0.892, "link_macro": 0.827, "polarity_macro": 0.810}}
+BEST_FROM_RAW_TEXT = {"Kawarada et al. 2024": {"component": 0.80, "relation": 0.61}}

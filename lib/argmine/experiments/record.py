@@ -74,7 +74,7 @@ def processor() -> str:
 
 @cache
 def _machine() -> dict[str, Any]:
-    packages = ("argmine", "numpy", "numba", "scikit-learn", "torch", "spacy")
+    packages = ("argmine", "numpy", "numba", "scikit-learn", "torch", "spacy", "transformers")
     versions = {name: each.version for name in packages for each in metadata.distributions(name=name)}
     commit = None
     if (root := checkout()) and (root / ".git").exists() and shutil.which("git"):

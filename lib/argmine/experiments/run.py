@@ -13,7 +13,7 @@ from argmine.errors import InputError
 from argmine.text.vectors import is_file
 
 # Raise a method's version whenever a change to the code changes its results; the old records then no longer match.
-VERSIONS = {"kernel": 1, "tfidf": 1, "pointer": 1, "rivals": 1, "census": 1, "timing": 1}
+VERSIONS = {"kernel": 1, "tfidf": 1, "pointer": 1, "parser": 1, "rivals": 1, "census": 1, "timing": 1}
 
 
 @dataclass(frozen=True, eq=False)

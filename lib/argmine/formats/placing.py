@@ -20,9 +20,17 @@ def place(
     folder: Path, files: Sequence[tuple[Path, str]], *, overwrite: bool, inputs: Iterable[Path] = ()
 ) -> list[Path]:
     """Write (relative path, text) pairs. All are checked before the first is written."""
+    check_places(folder, [name for name, _ in files], overwrite=overwrite, inputs=inputs)
+    for name, text in files:
+        with replacing(folder / name) as scratch:
+            scratch.write_text(text, "utf-8", newline="")
+    return [folder / name for name, _ in files]
+
+
+def check_places(folder: Path, names: Iterable[Path], *, overwrite: bool, inputs: Iterable[Path]) -> None:
     protected = {(status.st_dev, status.st_ino) for status in map(Path.stat, inputs)}
     seen = set()
-    for name, _ in files:
+    for name in names:
         path = folder / name
         if str(name).casefold() in seen:
             raise InputError(f"two documents would both be written to {path}; give them different ids or file names")
@@ -35,7 +43,3 @@ def place(
             )
         if path.exists() and not overwrite:
             raise InputError(f"{path} exists, so nothing was written; pass --overwrite (overwrite=True) to replace it")
-    for name, text in files:
-        with replacing(folder / name) as scratch:
-            scratch.write_text(text, "utf-8", newline="")
-    return [folder / name for name, _ in files]

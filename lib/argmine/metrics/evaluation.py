@@ -14,7 +14,7 @@ from argmine.metrics.matching import Comparison, links_stay_in_paragraphs
 from argmine.metrics.pairing import pair_up
 from argmine.metrics.tally import by_document, f1_scores
 
-_ORDER = ("span", "component", "relation", "edge", "type", "link", "no")  # by the first word of a metric
+_ORDER = ("span", "component", "relation", "edge", "type", "link", "no", "polarity")  # by the first word of a metric
 
 
 def evaluate(

@@ -11,8 +11,9 @@ import networkx as nx
 from argmine.document import Component, Document
 from argmine.formats.conll import STANCE, tokens
 from argmine.formats.paragraphs import paragraphs
+from argmine.formats.polarity import SUPPORT, polarity
 from argmine.metrics.pairing import squeezed
-from argmine.metrics.tally import Tally, tally, tally_pairs, tally_types
+from argmine.metrics.tally import Tally, tally, tally_labels, tally_pairs, tally_types
 
 ROOT = "root"
 _SAME_LABEL = {"supports": "support", "attacks": "attack"}
@@ -111,7 +112,10 @@ class Comparison:
         return counts
 
     def paper_counts(self, by_paragraph: bool) -> Tally:
-        """Types and links as Potash et al. score them. Only for `same_components`."""
+        """Types and links as Potash et al. score them, and support or attack as Stab and Gurevych do.
+
+        Only for `same_components`. A component that is predicted neither to support nor to attack counts as a support.
+        """
         place: dict[str, int] = {}
         for index, alike in enumerate(self.exact):
             free = min(each for each in alike if self.predicted.components[each].id not in place)
@@ -127,7 +131,18 @@ class Comparison:
         pairs = sum(size * (size - 1) for size in Counter(home.values()).values())
         strays = sum(home[self.gold.components[a].id] != home[self.gold.components[b].id] for a, b in predicted)
         counts.update(tally_pairs(gold, predicted, pairs + strays))
+        sides = {own[name]: side for name, side in _polarities(self.gold).items()}
+        guesses = {place[name]: side for name, side in _polarities(self.predicted).items()}
+        both = (sides.values(), (guesses.get(index, SUPPORT) for index in sides))
+        counts.update(tally_labels(*((f"polarity_{side}" for side in each) for each in both)))
         return counts
+
+
+def _polarities(document: Document) -> dict[str, str]:
+    """Whether each component supports or attacks, by its first relation or else by its stance."""
+    labels = {each.id: each.attributes.get(STANCE, "") for each in document.components}
+    labels |= {each.source: each.type for each in reversed(document.relations)}
+    return {name: side for name, label in labels.items() if (side := polarity(label))}
 
 
 def _links(document: Document) -> set[tuple[str, str]]:

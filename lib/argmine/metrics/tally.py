@@ -19,12 +19,17 @@ def type_metric(label: str) -> str:
     return "type_" + re.sub(r"(?<=[a-z])(?=[A-Z])", "_", label).lower()
 
 
-def tally_types(gold: Sequence[str], predicted: Sequence[str]) -> Tally:
+def tally_labels(gold: Iterable[str], predicted: Iterable[str]) -> Tally:
+    """Each label is a metric of its own."""
     counts: Tally = Counter()
     for truth, guess in zip(gold, predicted, strict=True):
-        counts.update(tally(type_metric(truth), truth == guess, truth == guess, 1))
-        counts.update(tally(type_metric(guess), 0, truth != guess, 0))
+        counts.update(tally(truth, truth == guess, truth == guess, 1))
+        counts.update(tally(guess, 0, truth != guess, 0))
     return counts
+
+
+def tally_types(gold: Sequence[str], predicted: Sequence[str]) -> Tally:
+    return tally_labels(map(type_metric, gold), map(type_metric, predicted))
 
 
 def tally_pairs(gold: set[tuple[int, int]], predicted: set[tuple[int, int]], pairs: int) -> Tally:
@@ -58,7 +63,7 @@ def f1_scores(counts: pd.DataFrame) -> pd.DataFrame:
         right, spurious, missed = (counts[f"{metric} {kind}"] for kind in ("tp", "fp", "fn"))
         scores[metric] = (2 * right / (2 * right + spurious + missed)).where(right + missed > 0)
     table = pd.DataFrame(scores, index=counts.index)
-    for macro, parts in (("type_macro", "^type_"), ("link_macro", "^(no_)?link$")):
+    for macro, parts in (("type_macro", "^type_"), ("link_macro", "^(no_)?link$"), ("polarity_macro", "^polarity_")):
         if not (group := table.filter(regex=parts)).columns.empty:
             table[macro] = group.mean(axis=1)
     return table

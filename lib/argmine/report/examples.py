@@ -1,4 +1,4 @@
-"""The texts of the example figures: our own, model-written, with the structure of the papers' examples."""
+"""Example texts: our own, and model-written. Those of the figures have the structure of the papers' examples."""
 
 from argmine import corpora
 from argmine.corpora.sample import marked_up
@@ -25,6 +25,15 @@ _PARAGRAPH = (
     "safer]. Usually, [P+2 the streets behind the station are unlit] and [P+2 with a bus to the door nobody would have "
     "to walk along them alone]."
 )
+
+ESSAY = """Should schools start later?
+Most schools ring the first bell at eight. In my opinion, the school day should begin an hour later.
+First of all, rested pupils learn more. Teenagers rarely fall asleep before eleven, and a tired brain forgets \
+what it has just been told.
+Admittedly, a later start would trouble working parents, because many of them leave home at seven. However, a \
+breakfast club can look after the children who come early.
+In conclusion, I believe that schools ought to open their doors later.
+"""
 
 
 def rooney_example(choice: str = "") -> Document:

@@ -45,21 +45,37 @@ def write(
     """
     path, losses = Path(path), Losses()
     documents = [documents] if isinstance(documents, Document) else list(documents)
-    format = known_format(format or next((name for name in SUFFIXES if path.suffix.lower() in SUFFIXES[name]), "json"))
-    if format in _ONE_FILE and (path.is_dir() or path.suffix.lower() not in SUFFIXES[format]):
-        path /= _ONE_FILE[format]
-    if path.suffix.lower() in SUFFIXES[format] and not path.is_dir():
-        rendering = _together(documents, format, losses, labels, array=path.suffix.lower() == ".json")
-        names = [path.name, *(path.stem + suffix for suffix in list(rendering)[1:])]
-        folder, files = path.parent, list(zip(map(Path, names), rendering.values(), strict=True))
-    else:
-        render, folder, files = _renderer(format, labels), path, []
-        for document in documents:
-            stem = file_name(document.id)
-            files += [(Path(f"{stem}{suffix}"), text) for suffix, text in render(document, losses).items()]
-    written = place(folder, files, overwrite=overwrite, inputs=inputs)
-    _tell(format, losses)
+    format = format_for(path, format)
+    written = place(*files(documents, path, format, losses, labels), overwrite=overwrite, inputs=inputs)
+    tell(format, losses)
     return written
+
+
+def format_for(path: Path, format: str | None) -> str:
+    return known_format(format or next((name for name in SUFFIXES if path.suffix.lower() in SUFFIXES[name]), "json"))
+
+
+def single_file(path: Path, format: str) -> Path | None:
+    """The one file that all documents go to, or None if each gets its own in the folder `path`."""
+    if path.suffix.lower() in SUFFIXES[format] and not path.is_dir():
+        return path
+    return path / _ONE_FILE[format] if format in _ONE_FILE else None
+
+
+def files(
+    documents: Sequence[Document], path: Path, format: str, losses: Losses, labels: Mapping[str, str] | None
+) -> tuple[Path, list[tuple[Path, str]]]:
+    """A folder, and the relative path and the text of each file for it."""
+    if file := single_file(path, format):
+        rendering = together(documents, format, losses, labels, array=file.suffix.lower() == ".json")
+        names = [file.name, *(file.stem + suffix for suffix in list(rendering)[1:])]
+        return file.parent, list(zip(map(Path, names), rendering.values(), strict=True))
+    render = _renderer(format, labels)
+    return path, [
+        (Path(f"{file_name(document.id)}{suffix}"), text)
+        for document in documents
+        for suffix, text in render(document, losses).items()
+    ]
 
 
 def dumps(documents: Sequence[Document], format: str, *, labels: Mapping[str, str] | None = None) -> str:
@@ -67,9 +83,9 @@ def dumps(documents: Sequence[Document], format: str, *, labels: Mapping[str, st
     losses = Losses()
     if (format := known_format(format)) == "brat":
         raise InputError("brat needs two files a document; name a folder with --out")
-    text, *companions = _together(documents, format, losses, labels).values()
+    text, *companions = together(documents, format, losses, labels).values()
     losses.add("source texts", len(companions))
-    _tell(format, losses)
+    tell(format, losses)
     return text.removeprefix("\ufeff")
 
 
@@ -98,7 +114,7 @@ def _drawing(document: Document, losses: Losses) -> Rendering:
     return {".svg": svg(document)}
 
 
-def _together(
+def together(
     documents: Sequence[Document], format: str, losses: Losses, labels: Mapping[str, str] | None, array: bool = False
 ) -> Rendering:
     if format in _ONE_FILE:
@@ -114,6 +130,6 @@ def _together(
     return {SUFFIXES[format][0]: "[\n" + ",\n".join(map(str.rstrip, texts)) + "\n]\n" if array else "".join(texts)}
 
 
-def _tell(format: str, losses: Losses) -> None:
+def tell(format: str, losses: Losses) -> None:
     if left_out := str(losses):
         notify(f"Left out, because {format} cannot hold them: {left_out}. The json format keeps everything.")

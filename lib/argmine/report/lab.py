@@ -28,7 +28,7 @@ PUBLISH, STARTED = "ARGMINE_PUBLISH", "ARGMINE_STARTED"
 class Lab:
     def __init__(self, namespace: dict[str, Any]) -> None:
         values = validate(namespace)
-        self.profile = PROFILES[values["profile"]]
+        self.profile = PROFILES[values.get("profile", "standard")]
         root, publishing = checkout(), PUBLISH in os.environ
         self.folder = Path(values["out"] or DEFAULT_OUT).expanduser().resolve() / "figures"
         if root and not publishing and self.folder.is_relative_to(root / "figures"):

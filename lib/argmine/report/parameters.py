@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from argmine.errors import InputError
+from argmine.experiments.benchmarks import SUITES
 from argmine.experiments.profiles import PROFILES
 
 MARKER = "# Parameters"  # how both our cell and the one that papermill injects begin
@@ -69,7 +70,14 @@ RULES = {
     "duplicate_share": _SHARE,
     "margin": _SHARE,
     "draws": _integer(100),
-    "suites": _list_of(_one_of("kernel", "pointer", "scale")),
+    "suites": _list_of(_one_of(*SUITES)),
+    "text": _TEXT,
+    "path": _TEXT,
+    "save": _TEXT,
+    "model": _TEXT,
+    "corpus": _TEXT,
+    "dev": _TEXT,
+    "encoder": _TEXT,
 }
 
 

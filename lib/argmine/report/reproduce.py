@@ -25,14 +25,14 @@ _CHANGE_NO_RESULT = {"fresh", "jobs", "scheduler", "out"}
 
 
 def find_notebooks(names: Sequence[str]) -> list[Path]:
-    """The notebooks whose file names hold one of `names`; all of them if none is given."""
+    """The notebooks whose file names hold one of `names`. If none is given, those that draw from recorded runs."""
     available = sorted(shipped("notebooks").glob("*.ipynb"))
     chosen = set()
     for name in names:
         if not (matches := [path for path in available if Path(name).stem.lower() in path.stem]):
             raise InputError(f"no notebook is called {name!r}; there are {', '.join(path.stem for path in available)}")
         chosen.update(matches)
-    return sorted(chosen) or available
+    return sorted(chosen) or [path for path in available if "fresh" in parameters_of(path)]
 
 
 def parameters_of(notebook: Path) -> list[str]:
@@ -102,7 +102,7 @@ def _execute(source: Path, target: Path, parameters: dict[str, Any], publishing:
     last = "".join(
         output.get("text", "") for output in [c for c in notebook.cells if c.cell_type == "code"][-1].outputs
     )
-    if not (summary := re.search(r"Runs: .*", last)):
+    if not (summary := re.search(r"(Runs|Done): .*", last)):
         raise ArgmineError(f"{source.stem} stopped before its last cell")
     with replacing(target) as scratch:
         scratch.write_text(nbformat.writes(_timeless(notebook) if publishing else notebook) + "\n", "utf-8")

@@ -15,6 +15,18 @@ HEADINGS = {
     "link_macro": "Link macro F1",
     "link": "Link",
     "no_link": "No link",
+    "polarity_macro": "Support or attack, macro F1",
+    "span": "Span F1",
+    "component": "Component F1",
+    "relation": "Relation F1",
+    "span_50": "Span, 50% overlap",
+    "component_50": "Component, 50%",
+    "relation_50": "Relation, 50%",
+    "value": "Value",
+    "low": "95% interval, from",
+    "high": "to",
+    "found": "Found",
+    "missed": "Missed",
     "count": "Count",
     "overall_sentences": "Accuracy, folds over sentences",
     "overall_grouped": "Accuracy, grouped by text",
@@ -29,6 +41,7 @@ HEADINGS = {
     "link_macro_late": "Link macro F1, late epochs",
 }
 _COUNTS = {"count", "essays", "None", "Conclusion", "Premise", "PremiseConclusion"}
+_COUNTS |= {"Claim", "MajorClaim", "found", "missed"}
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -76,9 +89,13 @@ def grid(cells: pd.DataFrame, corner: str = "") -> Grid:
         ours = [
             number(c.ours, count=c.Index in _COUNTS) + (f" ± {number(c.sd)}" if pd.notna(c.sd) else "") for c in row
         ]
+        papers = [number(c.paper, count=c.Index in _COUNTS) for c in row]
+        if not any(ours):  # a system that we only cite
+            lines.append([str(name), "paper", *papers])
+            continue
         lines.append([str(name), *["ours"] * compared, *ours])
-        if group.paper.notna().any():
-            lines.append(["", "paper", *(number(c.paper, count=c.Index in _COUNTS) for c in row)])
+        if any(papers):
+            lines.append(["", "paper", *papers])
             lines.append(
                 ["", "difference", *(number(c.ours - c.paper, count=c.Index in _COUNTS, sign=True) for c in row)]
             )

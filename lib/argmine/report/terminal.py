@@ -56,6 +56,9 @@ def benchmarks(entries: Sequence[dict[str, Any]]) -> str:
             f"{entry['seconds']:.3g} s against {entry['baseline_seconds']:.3g} s",
             f"  peak memory {entry['peak_mb']:,.0f} MB against {entry['baseline_peak_mb']:,.0f} MB",
         ]
+        if "words_per_second" in entry:
+            ratio = entry["seconds"] / entry["baseline_seconds"]
+            lines.append(f"  {entry['words_per_second']:,.0f} words a second, in {ratio:.2f} times the baseline's time")
         if "compile_seconds" in entry:
             lines.append(f"  compiling, once for each machine, takes {entry['compile_seconds']:.1f} s more")
         if ceiling := entry.get("ceiling_cells_per_second"):

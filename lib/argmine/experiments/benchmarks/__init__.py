@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-SUITES = ("kernel", "pointer", "scale")
+SUITES = ("kernel", "pointer", "parser", "scale", "folder")
 
 
 def run_suite(name: str, *, quick: bool = False) -> list[dict[str, Any]]:

@@ -58,3 +58,12 @@ def training_passages(count: int, real: bool) -> tuple[list[Passage], str]:
     return [passage(size) for size in np.minimum(1 + random.negative_binomial(3, 0.55, count), 11)], (
         f"{count:,} generated paragraphs"
     )
+
+
+def essay_texts(count: int, real: bool) -> tuple[list[str], str]:
+    if real and corpora.is_present("essays"):
+        return [document.text for document in corpora.load("essays")[:count]], f"{count:,} of the essays"
+    texts, random = [document.text for document in corpora.load("sample")], np.random.default_rng(0)
+    # Six of the sample's texts are as long as an essay.
+    joined = ["\n".join(texts[index] for index in random.permutation(len(texts))[:6]) for _ in range(count)]
+    return joined, f"{count:,} essays joined from the sample"

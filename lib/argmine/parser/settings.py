@@ -1,0 +1,77 @@
+"""What can be chosen when a parser is trained. The defaults were chosen on the development essays."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+from argmine.document import Document
+from argmine.errors import InputError
+
+BLANK = "blank"  # in place of an encoder's name: see blank.py
+TINY: dict[str, Any] = {
+    "encoder": BLANK,
+    "epochs": 8,
+    "width": 32,
+    "rank": 4,
+    "adapter_rate": 0.01,
+    "head_rate": 0.01,
+    "masking": 0.0,
+    "step_tokens": 100,
+}
+_FEWEST_WORDS, _MOST_WORDS = 75_000, 1_100_000  # that a training should read, over all its epochs
+
+
+@dataclass(frozen=True)
+class Settings:
+    encoder: str = "FacebookAI/roberta-base"  # a name on the Hugging Face hub, or a folder
+    epochs: int = 12  # `train` chooses by the size of the corpus, unless it is told
+    seed: int = 0
+    rank: int = 16  # of the adapter
+    width: int = 384  # of a component's vector
+    adapter_rate: float = 5e-4
+    head_rate: float = 1e-3
+    step_tokens: int = 320  # a step takes documents until it holds this many tokens
+    masking: float = 0.1  # the share of tokens that training hides
+    dropout: float = 0.2
+    excerpts: float = 0.25  # the share of documents that also appear as a lone paragraph, or lose their title
+    rare_labels: float = 0.5  # a relation label or attribute value weighs its frequency to the minus this power
+    averaging: float = 0.1  # the share of all steps that the average of the weights looks back over
+
+    def __post_init__(self) -> None:
+        for name in ("epochs", "rank", "width", "step_tokens"):
+            if not isinstance(value := getattr(self, name), int) or value < 1:
+                raise InputError(f"{name} is {value!r}, but must be a whole number from 1")
+        for name in ("adapter_rate", "head_rate", "masking", "dropout", "excerpts", "rare_labels", "averaging"):
+            if not 0 <= (value := getattr(self, name)) < 1:
+                raise InputError(f"{name} is {value!r}, but must be at least 0 and below 1")
+        if self.width % 2:
+            raise InputError(f"width is {self.width}, but must be even: half of it reads in each direction")
+        if not isinstance(self.seed, int) or not 0 <= self.seed < 2**32:
+            raise InputError(f"seed is {self.seed!r}, but must be a whole number from 0 to {2**32 - 1}")
+
+
+def epochs_for(documents: Sequence[Document]) -> int:
+    """The default, but more where a small corpus would give too few steps, and fewer for a large one."""
+    words = sum(len(document.text.split()) for document in documents)
+    enough, affordable = round(_FEWEST_WORDS / words), round(_MOST_WORDS / words)
+    return min(40, max(4, enough, min(Settings.epochs, affordable)))
+
+
+def check_names(names: Iterable[str]) -> None:
+    known = [each.name for each in fields(Settings)]
+    if unknown := set(names) - set(known):
+        raise InputError(f"there is no setting {min(unknown)!r}; there are {', '.join(known)}")
+
+
+def from_text(given: Mapping[str, str]) -> dict[str, Any]:
+    """Settings as they are typed on a command line."""
+    check_names(given)
+    values = {}
+    for name, text in given.items():
+        kind = type(getattr(Settings, name))
+        try:
+            values[name] = kind(text)
+        except ValueError as error:
+            raise InputError(f"{name} is {text!r}, but must be a {'whole ' * (kind is int)}number") from error
+    Settings(**values)
+    return values

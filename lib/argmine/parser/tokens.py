@@ -1,0 +1,104 @@
+"""A text as the encoder's tokens, each of which remembers where it stands in the text as the user gave it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from argmine.document import Document, Span
+from argmine.errors import InputError
+from argmine.formats.paragraphs import paragraphs
+
+MAX_CHARACTERS = 1_000_000  # of one text, whose token vectors are all held at once
+_WORD = re.compile(r"\S+")
+_SENTENCE_GAP = re.compile(r"[.!?][\"'”’)\]]* (?![a-z])")
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Arrays with one entry a token."""
+
+    ids: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+    may_begin: np.ndarray  # no component begins or ends inside a word
+    may_end: np.ndarray
+    opens_sentence: np.ndarray
+    opens_paragraph: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, part: slice) -> "Tokens":
+        return Tokens(*(getattr(self, each.name)[part] for each in fields(self)))
+
+    @cached_property
+    def paragraph(self) -> np.ndarray:
+        return self.opens_paragraph.cumsum() - 1
+
+    @cached_property
+    def sentence(self) -> np.ndarray:
+        return self.opens_sentence.cumsum() - 1
+
+    @cached_property
+    def place(self) -> np.ndarray:
+        """Whether the paragraph is the first, second or a later one from the start (0-2) and from the end (3-5)."""
+        paragraph = self.paragraph
+        return np.stack([paragraph.clip(max=2), 3 + (paragraph[-1] - paragraph).clip(max=2)], axis=1)
+
+    def covering(self, start: int, end: int) -> Span | None:
+        """The first and last token of the whole words under some characters; None if there is only space."""
+        first, last = int(self.ends.searchsorted(start, "right")), int(self.starts.searchsorted(end)) - 1
+        if first > last:
+            return None
+        while not (self.may_begin[first] or self.opens_paragraph[first]):
+            first -= 1
+        while not self.may_end[last] and last + 1 < len(self) and not self.opens_paragraph[last + 1]:
+            last += 1
+        return first, last
+
+
+def check_length(document: Document) -> None:
+    if len(document.text) > MAX_CHARACTERS:
+        raise InputError(
+            f"{document.id} has {len(document.text):,} characters, and the limit for one text is {MAX_CHARACTERS:,}; "
+            "split it into chapters"
+        )
+
+
+def tokenize(text: str, tokenizer: Any) -> Tokens:
+    """Line breaks inside a paragraph and runs of space count as one space, so wrapping changes no token."""
+    rows = [row for span in paragraphs(text) for row in _rows(text, span, tokenizer)]
+    table = np.array(rows, dtype=np.int64).reshape(-1, len(fields(Tokens))).T.copy()
+    return Tokens(*table[:3], *table[3:].astype(bool))
+
+
+def _rows(text: str, paragraph: Span, tokenizer: Any) -> Iterator[tuple[int, ...]]:
+    words = list(_WORD.finditer(text, *paragraph))
+    plain = " ".join(word[0] for word in words)
+    source = [at for word in words for at in range(word.start(), word.end() + 1)]
+    encoded = tokenizer(
+        plain, add_special_tokens=False, split_special_tokens=True, return_offsets_mapping=True, verbose=False
+    )
+    # Some tokenizers count the space before a word to its first token, or make a token of that space.
+    spans = [(start + (plain[start:end][:1] == " "), end) for start, end in encoded["offset_mapping"]]
+    word_of = encoded.word_ids()
+    sentence_starts = {gap.end() for gap in _SENTENCE_GAP.finditer(plain)}
+
+    def inside_word(token: int) -> bool:
+        if not 0 < token < len(spans):
+            return False
+        (before, reached), (start, _) = spans[token - 1 : token + 1]
+        letters = before < reached == start and plain[start - 1 : start + 1].isalnum()
+        return start < reached or (letters and word_of[token - 1] == word_of[token])
+
+    inside = [inside_word(token) for token in range(len(spans) + 1)]
+    for token, (number, (start, end)) in enumerate(zip(encoded["input_ids"], spans, strict=True)):
+        solid = start < end
+        may_begin, may_end = solid and not inside[token], solid and not inside[token + 1]
+        opens_sentence = token == 0 or (may_begin and start in sentence_starts)
+        reach = source[end - 1] + 1 if solid else source[start]
+        yield number, source[start], reach, may_begin, may_end, opens_sentence, token == 0

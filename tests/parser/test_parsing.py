@@ -1,0 +1,203 @@
+import http.server
+import io
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import threading
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+
+import argmine
+from argmine import Component, Document, corpora
+from argmine.errors import InputError
+from argmine.parser.model import Parser
+from argmine.report.export import SUFFIXES
+from argmine.report.tree import tree
+from strategies import documents
+from support import component, debate, save
+
+SAMPLE = corpora.load("sample")
+ESSAY = SAMPLE[0].text
+
+
+@pytest.fixture(scope="module")
+def parser(tiny_model):
+    return argmine.load(tiny_model)
+
+
+@pytest.fixture
+def parse(run, tiny_model, tmp_path, monkeypatch):
+    monkeypatch.chdir(save(tmp_path, {"in/a.txt": ESSAY, "in/deep/b.md": SAMPLE[1].text}))
+    return lambda *arguments: run("parse", *arguments, "--model", tiny_model)
+
+
+def shape(document):
+    """A graph without its offsets."""
+    assert all(document.text[slice(*each.spans[0])] == each.text for each in document.components)
+    return [
+        replace(each, text=" ".join(each.text.split()), spans=()) for each in document.components
+    ], document.relations
+
+
+@pytest.mark.parametrize("text", ["", " \r\n\t\n"])
+def test_no_text_gives_no_graph(parser, text):
+    assert parser.parse(text) == Document("text-1", text)
+
+
+@given(documents())
+def test_any_document_parses_and_keeps_its_text(parser, document):
+    parsed, given = parser.parse(document), parser.parse(document, given_components=True)
+    assert (parsed.id, parsed.text, parsed.metadata) == (document.id, document.text, document.metadata)
+    assert all(each.text == each.text.strip() != "" for each in shape(parsed)[0])
+    assert {(each.id, each.spans) for each in given.components} == {
+        (each.id, each.spans) for each in document.components
+    }
+
+
+def test_given_components_give_away_nothing_but_their_spans(parser):
+    gold = SAMPLE[0]
+    bare = replace(gold, components=[Component(c.id, "?", c.text, c.spans) for c in gold.components], relations=())
+    assert parser.parse(bare, given_components=True) == parser.parse(gold, given_components=True)
+
+
+def test_a_paragraph_of_many_windows_is_parsed_to_its_end(parser):
+    text = " ".join(each.text.replace("\n", ". ") for each in SAMPLE) * 3
+    parsed = parser.parse(text)
+    assert {each.start * 10 // len(text) for each in parsed.components} == set(range(10))
+
+
+def test_texts_are_taken_a_batch_at_a_time(parser):
+    texts = iter([ESSAY] * 100_000)
+    assert shape(next(parser.parse_all(texts)))[0] and len(list(texts)) > 99_000
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda parser: parser.parse("a" * 1_000_001), "limit for one text"),
+        (lambda parser: parser.parse(b"bytes"), "neither a text nor a Document"),
+        (lambda parser: parser.parse("text", given_components=True), "needs a Document"),
+        (lambda parser: list(parser.parse_all("text")), "for one, use parse"),
+    ],
+)
+def test_wrong_calls(parser, call, message):
+    with pytest.raises(InputError, match=message):
+        call(parser)
+
+
+@pytest.mark.parametrize(
+    ("width", "newline", "gap", "encoding"),
+    [(72, "\n", 2, "utf-8"), (50, "\r\n", 2, "utf-8-sig"), (999, "\r", 1, "utf-16"), (999, "\r\n", 3, "cp1252")],
+)
+def test_a_file_as_it_was_saved_parses_as_the_clean_text_with_its_own_offsets(
+    parse, parser, tmp_path, width, newline, gap, encoding
+):
+    clean = ESSAY.replace("town", "café")
+    saved = (newline * gap).join(newline.join(textwrap.wrap(line, width)) for line in clean.split("\n")) + newline
+    save(tmp_path, {"ESSAY.TXT": saved.encode(encoding)})
+    assert parse("ESSAY.TXT", "--out", "out.json")[0] == 0
+    (parsed,) = argmine.read("out.json")
+    assert parsed.text == saved and parsed.relations and shape(parsed) == shape(parser.parse(clean))
+
+
+def test_piped_output_is_json_lines_and_a_terminal_gets_a_tree(parse, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"")))
+    status, out, errors = parse("in", "-")
+    assert (status, errors) == (0, "")
+    assert [(line["id"], bool(line["components"])) for line in map(json.loads, out.splitlines())] == [
+        ("a", True), ("deep/b", True), ("stdin", False)
+    ]  # fmt: skip
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert parse("in/a.txt")[1].startswith("a\nMajorClaim ")
+
+
+@pytest.mark.parametrize("format", SUFFIXES)
+def test_every_format_gives_the_files_that_convert_gives(parse, run, tmp_path, format):
+    def contents(folder):
+        return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
+
+    assert parse("in", "--out", "all.jsonl")[0] == parse("in", "--to", format, "--out", "direct")[0] == 0
+    assert run("convert", "all.jsonl", "--to", format, "--out", "converted")[0] == 0
+    assert contents(tmp_path / "direct") == contents(tmp_path / "converted") != {}
+
+
+def test_a_bad_file_does_not_stop_the_others(parse, tmp_path):
+    save(tmp_path, {"in/binary.txt": b"\0\1", "in/long.txt": "word " * 300_000})
+    status, out, errors = parse("in", "nowhere")
+    assert status == 1 and len(out.splitlines()) == 2
+    assert all(cause in errors for cause in ("NUL characters", "long has 1,500,000 characters", "no such file"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["in", "--to", "brat", "--out", "in", "--overwrite"], "one of the inputs"),
+        (["in", "--out", "old"], "exists, so nothing was written"),
+        (["in/a.txt", "in/a.txt", "--out", "new"], "would both be written"),
+        (["in", "--out", "one.svg"], "holds one document"),
+        (["in", "--to", "svg"], "name a folder"),
+        (["in", "--to", "tree", "--out", "new"], "for reading"),
+        (["in", "--to", "pdf"], "no format 'pdf'"),
+        (["in", "--given-components"], "no components to be given"),
+    ],
+)
+def test_what_cannot_be_written_is_refused_before_the_model_loads(parse, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.setattr(argmine, "load", None, raising=False)
+    before = sorted(save(tmp_path, {"old/deep/b.json": "mine"}).rglob("*"))
+    status, out, errors = parse(*arguments)
+    assert (status, out) == (1, "") and message in errors and sorted(tmp_path.rglob("*")) == before
+
+
+def test_what_is_parsed_survives_an_interruption(parse, tmp_path, monkeypatch):
+    def first_only(self, texts, **_):
+        yield next(iter(texts))
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Parser, "parse_all", first_only)
+    assert parse("in", "--out", "out")[0] == 130 and argmine.read(tmp_path / "out")[0].text == ESSAY
+
+
+def test_an_edited_text_wins_over_the_annotations_beside_it(parse, tmp_path):
+    argmine.write(replace(debate(), id="a"), tmp_path / "in")
+    assert json.loads(parse("in")[1].splitlines()[0])["text"] == ESSAY
+
+
+def test_parsing_a_gold_folder_can_be_scored_against_it(parse, run, tmp_path):
+    argmine.write(SAMPLE, "gold", "brat")
+    assert parse("gold", "--given-components", "--out", "given")[0] == 0
+    scores = json.loads(run("evaluate", "gold", "given", "--json")[1])
+    assert scores["span_f1"] == 1 and scores["polarity_macro_f1"] > 0.8
+
+
+def test_the_tree():
+    assert tree(debate(), 60).splitlines() == [
+        "debate",
+        "Claim: Close the road",
+        "├─ attack ← Premise: It is the short way",
+        "│  └─ attack ← Premise: few use it",
+        "└─ linked support ← Premise: Children cross it",
+        "   └─ linked support ← Premise: cars race there",
+    ]
+    text = "Red \x1b[31m\x9b\nnow"
+    assert tree(Document("\x07", text, [component(text, "T1", "C", text)])) == " \nC: Red  [31m  now"
+    assert tree(Document("empty", "")) == "empty\n(no argument found)"
+
+
+def test_without_the_hub_it_says_how_to_supply_the_encoder(tmp_path):
+    class Refusing(http.server.BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_error(403)
+
+        do_GET = do_HEAD
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Refusing) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HUB_CACHE": str(tmp_path)}
+        command = [sys.executable, "-m", "argmine", "parse", "-"]
+        done = subprocess.run(command, input="Text.", env=os.environ | hub, capture_output=True, text=True)
+        server.shutdown()
+    assert done.returncode == 1 and "--encoder FOLDER" in done.stderr and "Traceback" not in done.stderr

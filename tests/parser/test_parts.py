@@ -1,0 +1,233 @@
+"""The parser's algorithms, each against something slow and plain."""
+
+import copy
+import textwrap
+from collections import Counter
+from dataclasses import replace
+from itertools import combinations_with_replacement
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from argmine import Component, Document, Relation, corpora, evaluate
+from argmine.parser import adapter, graphs, pretrained, rounding
+from argmine.parser.encoder import Encoder
+from argmine.parser.examples import Inexpressible, Link, example
+from argmine.parser.heads import Scores
+from argmine.parser.scheme import Scheme
+from argmine.parser.segmentation import Segmentation
+from argmine.parser.tokens import Tokens, tokenize
+from argmine.parser.windows import windows
+from oracles import is_forest, span_sets
+from strategies import documents
+from support import component, debate
+
+TOKENIZER = pretrained.fetch("blank").tokenizer
+SEEDS = st.integers(0, 2**32)
+
+
+def random_tokens(random, count, paragraphs=0.25):
+    opens = np.append(True, random.random(count - 1) < paragraphs)
+    at, (may_begin, may_end, sentences) = np.arange(count), random.random((3, count)) < [[0.8], [0.8], [0.1]]
+    return Tokens(at, at, at + 1, may_begin, may_end, opens | sentences, opens)
+
+
+def reduced(document):
+    lost = Inexpressible(Counter(), Counter())
+    return example(document, tokenize(document.text, TOKENIZER), lost), lost
+
+
+@given(SEEDS, st.integers(1, 7))
+def test_span_probabilities_are_those_of_enumeration(seed, count):
+    random = np.random.default_rng(seed)
+    tokens, scores = random_tokens(random, count), random.normal(0, 1.5, (count, 3))
+    allowed = {
+        (i, j): scores[i, 0] + scores[i : j + 1, 1].sum() + scores[j, 2]
+        for i, j in combinations_with_replacement(range(count), 2)
+        if tokens.may_begin[i] and tokens.may_end[j] and tokens.paragraph[i] == tokens.paragraph[j]
+    }
+    weights = {spans: np.exp(sum(allowed[span] for span in spans)) for spans in span_sets(list(allowed))}
+    total = sum(weights.values())
+    marginals = {span: sum(weight for spans, weight in weights.items() if span in spans) / total for span in allowed}
+
+    field, gold = Segmentation(torch.tensor(scores), tokens), list(weights)[random.integers(len(weights))]
+    assert field.loss(np.array(gold, dtype=int).reshape(-1, 2)).item() == pytest.approx(-np.log(weights[gold] / total))
+    spans, probabilities = field.candidates()
+    found = dict(zip(map(tuple, spans.tolist()), probabilities, strict=True))
+    assert found == pytest.approx({span: marginals[span] for span in found})
+    assert {span for span, share in marginals.items() if share > 0.03} <= found.keys()
+    chosen = tuple(map(tuple, field.decode()[0].tolist()))
+    assert chosen in weights and {span for span, share in marginals.items() if share > 0.5} <= set(chosen)
+
+
+@given(SEEDS, st.integers(1, 400), st.integers(12, 120), st.sampled_from([0, 0.02, 0.3, 1]))
+def test_windows_keep_every_token_once_and_fit(seed, count, limit, paragraphs):
+    tokens = random_tokens(np.random.default_rng(seed), count, paragraphs)
+    found = list(windows(tokens, limit))
+    assert [token for window in found for token in window.kept] == list(range(count))
+    for read, kept in found:
+        assert read.start <= kept.start < kept.stop <= read.stop <= count
+        assert len(read) + tokens.opens_paragraph[read.start + 1 : read.stop].sum() <= limit
+    assert (len(found) == 1) == (count + tokens.paragraph[-1] <= limit)
+
+
+def test_windows_are_cut_between_paragraphs():
+    tokens = tokenize("\n".join(["The library is open. " * 6] * 6), TOKENIZER)
+    found = list(windows(tokens, 80))
+    assert len(found) > 1 and all(read == kept and tokens.opens_paragraph[kept.start] for read, kept in found)
+
+
+def test_a_batch_of_windows_gives_each_token_its_own_vector():
+    """With its attention silenced, the encoder's output depends on the token alone."""
+    blank = pretrained.fetch("blank")
+    blank.model.embeddings.position_embeddings.weight.zero_()
+    blank.model.encoder.layer[0].attention.output.dense.weight.zero_()
+    texts = [tokenize(text, TOKENIZER) for text in ("", "Open it.", " ".join(d.text for d in corpora.load("sample")))]
+    assert len(texts[2]) > 1500
+    for tokens, states in zip(texts[1:], Encoder(blank, 2)(texts)[1:], strict=True):
+        alone = blank.model(input_ids=torch.from_numpy(tokens.ids)[:, None]).last_hidden_state[:, 0]
+        torch.testing.assert_close(states, alone, atol=1e-4, rtol=0)
+
+
+@given(st.text(st.characters(codec="utf-8") | st.sampled_from(" \n\r.ab"), max_size=60))
+def test_tokens_point_into_the_text_as_it_was_given(text):
+    tokens = tokenize(text, TOKENIZER)
+    assert (np.diff(tokens.starts) >= 0).all() and (tokens.ends <= len(text)).all()
+    for start, end in zip(tokens.starts, tokens.ends, strict=True):
+        assert not text[start].isspace() and not text[end - 1].isspace()
+
+
+def test_wrapping_changes_no_token_and_no_component_splits_a_word():
+    text = corpora.load("sample")[0].text + " Xyzzy [SEP]."
+    wrapped = "\r\n\r\n".join("\r\n".join(textwrap.wrap(line, 60)) for line in text.split("\n"))
+    plain, other = tokenize(text, TOKENIZER), tokenize(wrapped, TOKENIZER)
+    for name in ("ids", "may_begin", "may_end", "opens_sentence", "opens_paragraph"):
+        assert (getattr(plain, name) == getattr(other, name)).all()
+    first, last = plain.covering(text.index("yzz"), text.index("yzz") + 1)
+    assert text[plain.starts[first] : plain.ends[last]] == "Xyzzy" and last > first
+    assert TOKENIZER.sep_token_id not in plain.ids
+
+
+def certain(gold, scheme):
+    """The scores of a network that knows the answer."""
+
+    def peak(indices, size):
+        return (30 * torch.eye(size)[indices]).log_softmax(1)
+
+    band, parts = 2 * scheme.reach + 1, gold.components
+    links = peak([scheme.links.index(link) if link else 0 for link in gold.links], max(1, len(scheme.links)))
+    return Scores(
+        peak([scheme.types.index(each.type) for each in parts], len(scheme.types)),
+        peak(gold.heads - np.arange(len(parts)) + scheme.reach, band),
+        links[:, None].expand(-1, band, -1),
+        [
+            peak([scheme.values(name).index(each.attributes.get(name, "")) for each in parts], len(scheme.values(name)))
+            for name in scheme.attributes
+        ],
+    )
+
+
+@pytest.mark.parametrize("corpus", ["sample", "debate", "microtexts", "essays"])
+def test_right_scores_decode_to_the_gold_graph(corpus, request):
+    if corpus in corpora.CORPORA:
+        request.getfixturevalue("real_corpora")
+    gold = [debate()] if corpus == "debate" else corpora.load(corpus)[:112]
+    examples = [reduced(document)[0] for document in gold]
+    scheme = Scheme.learn(examples)
+    for document, each in zip(gold, examples, strict=True):
+        blank = [replace(part, type="", attributes={}) for part in each.components]
+        components, relations = graphs.graph(blank, each.paragraph, certain(each, scheme), scheme, set())
+        decoded = replace(document, components=components, relations=relations)
+        assert [replace(part, confidence=None) for part in components] == document.explicit
+        assert {k: (t, r.type, r.group is None) for k, (t, r) in decoded.parents().items()} == {
+            k: (t, r.type, r.group is None) for k, (t, r) in document.parents().items()
+        }
+        if corpus == "debate":
+            assert evaluate([document], [decoded])["edge_f1"] == 1  # the undercut points to an edge again
+    assert (scheme.crosses_paragraphs, scheme.single_root) == ((corpus in ("debate", "microtexts"),) * 2)
+
+
+@given(SEEDS, st.sampled_from([1, 2, 5, 9, 30]), st.booleans(), st.booleans())
+def test_any_scores_decode_to_a_forest_that_the_scheme_allows(seed, count, crosses, single_root):
+    random = np.random.default_rng(seed)
+    roles = {"Claim": ["root", "target"], "Major": ["root"], "Premise": ["source", "target"]}
+    links = [Link("", "partner"), Link("for"), Link("undercuts", "relation")]
+    stance = {"Stance": {"Claim": ["con", "pro"], "Major": [""], "Premise": [""]}}
+    scheme = Scheme(roles, links, stance, 3, crosses, single_root and crosses)
+    shapes = [(count, 3), (count, 7), (count, 7, 3), (count, 3)]
+    *parts, values = (torch.tensor(random.normal(0, 3, shape)).log_softmax(-1) for shape in shapes)
+    found = [Component(f"R{index}", "", "x") for index in range(count)]
+    paragraph = np.sort(random.integers(0, 3, count))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(graphs, "LARGEST_BLOCK", 12)
+        components, relations = graphs.graph(found, paragraph, Scores(*parts, [values]), scheme, {c.id for c in found})
+
+    parents = Document("", "", components, relations).parents()
+    heads = [int(parents.get(each.id, [each.id])[0][1:]) for each in components]
+    assert len(parents) == len(relations) and all(each.type for each in relations)
+    assert is_forest(heads)
+    for index, each in enumerate(components):
+        assert ("root" if heads[index] == index else "source") in roles[each.type]
+        assert heads[index] == index or components[heads[index]].type != "Major"
+        assert each.attributes.get("Stance", "") in stance["Stance"][each.type]
+        assert crosses or paragraph[heads[index]] == paragraph[index]
+    assert not scheme.single_root or count > 12 or len(relations) == count - 1
+    assert all(0 <= each.confidence <= 1 for each in (*components, *relations))
+
+
+@given(documents())
+def test_every_gold_item_is_learned_or_counted(document):
+    gold, lost = reduced(document)
+    assert len(gold.components) + lost.components.total() == len(document.components)
+    assert sum(map(bool, gold.links)) + lost.relations.total() == len(document.relations)
+    assert is_forest(gold.heads) and (gold.spans[1:, 0] > gold.spans[:-1, 1]).all()
+
+
+def test_the_reasons_for_what_is_left_out():
+    text = "Go now. It is late. We are tired."
+    parts = [component(text, words[0], "C", words) for words in ("Go now", "It is late", "We are tired", "late. We")]
+    pairs = ["IG", "IW", "GI", "XG"]
+    relations = [Relation(f"R{n}", *pair, "for") for n, pair in enumerate(pairs)]
+    document = Document("d", text, [*parts, Component("X", "C", "unsaid")], relations)
+    assert reduced(document)[1].in_words([document]).splitlines() == [
+        "The decoder cannot express 2 of 5 gold components (1: it is not in the text; 1: it overlaps another)",
+        "The decoder cannot express 3 of 4 gold relations (1: it is a second relation from one component; "
+        "1: it closes a cycle; 1: it joins a component that is left out)",
+    ]
+
+
+@pytest.fixture
+def adapted():
+    torch.manual_seed(0)
+    model = torch.nn.Sequential(torch.nn.Linear(64, 96), torch.nn.GELU(), torch.nn.Linear(96, 32))
+    adapter.attach(model, 4)
+    for layer in model[::2]:
+        torch.nn.init.normal_(layer.up, std=0.3)
+    inputs = torch.randn(2, 50, 64)
+    inputs[..., 7] += 40  # an outlier, as transformers have
+    return model, inputs.requires_grad_()
+
+
+def test_merging_the_adapters_changes_no_output(adapted):
+    model, inputs = adapted
+    before = model(inputs)
+    adapter.merge(model)
+    assert isinstance(model[0], torch.nn.Linear)
+    torch.testing.assert_close(model(inputs), before, atol=1e-4, rtol=1e-4)
+
+
+def test_eight_bits_give_nearly_the_outputs_and_gradients_of_autograd(adapted):
+    exact, inputs = adapted
+    rounded, direction = copy.deepcopy(exact), torch.randn(2, 50, 32)
+    rounding.round_frozen(rounded, lambda: rounded(inputs))
+
+    def results(model):
+        learned = [weight for weight in model.parameters() if weight.requires_grad]
+        outputs = model(inputs)
+        return outputs - outputs.mean((0, 1)), *torch.autograd.grad(outputs, [inputs, *learned], direction)
+
+    errors = [(a - b).norm() / b.norm() for a, b in zip(results(rounded), results(exact), strict=True)]
+    assert 0 < min(errors) <= max(errors) < 0.03

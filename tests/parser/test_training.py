@@ -1,0 +1,184 @@
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+
+import argmine
+from argmine import Document, Relation, corpora
+from argmine.errors import InputError, Notice
+from argmine.parser import fitting, holdout, pretrained
+from argmine.parser.settings import TINY, epochs_for
+from argmine.parser.trainer import Trainer
+from support import ROOT, component, save
+
+SAMPLE = corpora.load("sample")
+BRIEF = TINY | {"epochs": 2, "say": lambda _: None}
+
+
+def test_it_learns_its_training_texts(tiny_model):
+    assert min(argmine.load(tiny_model).score(SAMPLE).values()) > 0.8
+
+
+def test_an_interrupted_training_ends_with_the_same_weights(tmp_path, monkeypatch):
+    argmine.train(SAMPLE, tmp_path / "whole", device="cpu", **BRIEF)
+    monkeypatch.setattr(fitting, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    step, taken = Trainer.step, []
+
+    def fail_once(self, examples):
+        taken.append(self.progress.step)
+        if len(taken) == 20:
+            raise KeyboardInterrupt
+        step(self, examples)
+
+    monkeypatch.setattr(Trainer, "step", fail_once)
+    with pytest.raises(KeyboardInterrupt):
+        argmine.train(SAMPLE, tmp_path / "broken", device="cpu", **BRIEF)
+    with pytest.raises(InputError, match="run it again"):
+        argmine.load(tmp_path / "broken")
+    with pytest.raises(InputError, match="other settings or data"):
+        argmine.train(SAMPLE[1:], tmp_path / "broken", **BRIEF)
+    argmine.train(SAMPLE, tmp_path / "broken", device="cpu", **BRIEF)
+    assert taken[19:21] == [19, 19]
+    assert sorted(path.name for path in (tmp_path / "broken").iterdir()) == ["parser.json", "weights.safetensors"]
+    whole, broken = (json.loads((tmp_path / name / "parser.json").read_text()) for name in ("whole", "broken"))
+    assert whole["weights_sha256"] == broken["weights_sha256"]
+    assert whole["training"]["curve"] == broken["training"]["curve"]
+
+
+def test_no_model_is_ever_overwritten(tmp_path, tiny_model):
+    with pytest.raises(InputError, match="choose another folder"):
+        argmine.train(SAMPLE, tiny_model, **BRIEF)
+    with pytest.raises(InputError, match="some other model"):
+        argmine.train(SAMPLE, save(tmp_path, {"weights.safetensors": "theirs"}), **BRIEF)
+    assert (tmp_path / "weights.safetensors").read_text() == "theirs"
+
+
+def test_the_epoch_kept_is_the_best_on_the_development_documents(tmp_path):
+    parser = argmine.train(SAMPLE[:24], tmp_path, SAMPLE[24:], **BRIEF | {"epochs": 6})
+    facts = parser.description.training
+    totals = [sum(epoch.values()) - epoch["loss"] for epoch in facts["curve"]]
+    assert totals[facts["epoch"] - 1] == pytest.approx(max(totals))
+    assert sum(parser.score(SAMPLE[24:]).values()) == pytest.approx(max(totals), abs=0.15)
+
+
+def trial(number):
+    """Labels of its own, and a link between paragraphs."""
+    topic = SAMPLE[number].text.split()[number % 7].strip(".,")
+    text = f"Notes on {topic}.\nWe should open it.\nThanks to all. Nobody has the time."
+    parts = [
+        component(text, "a", "Vorschlag", "We should open it"),
+        component(text, "b", "Einwand", "Nobody has the time"),
+    ]
+    return Document(f"t{number}", text, parts, [Relation("r", "b", "a", "widerspricht")])
+
+
+def test_the_command_learns_labels_and_links_between_paragraphs(run, tmp_path):
+    argmine.write(map(trial, range(20)), tmp_path / "corpus", "brat")
+    save(tmp_path / "corpus", {"later.txt": "Not annotated yet."})
+    options = [part for name, value in (TINY | {"epochs": 25}).items() for part in ("-p", name, value)]
+    status, out, errors = run("train", tmp_path / "corpus", "--out", tmp_path / "model", *options)
+    assert status == 0 and "left out: later" in errors
+    assert "Types: Einwand, Vorschlag\nRelations: widerspricht; they may cross paragraphs" in out
+    assert "cannot express 0 of" in out and "Kept epoch" in out
+    parsed = argmine.load(tmp_path / "model").parse(trial(29).text)
+    assert argmine.evaluate([trial(29)], [parsed])["relation_f1"] == 1
+    assert "finished before" in run("train", tmp_path / "corpus", "--out", tmp_path / "model", *options)[1]
+
+
+def test_a_corpus_without_relations_gives_a_parser_without_them(tmp_path):
+    parser = argmine.train([replace(each, relations=()) for each in SAMPLE], tmp_path, **BRIEF)
+    parsed = parser.parse(SAMPLE[0], given_components=True)
+    assert parsed.components and not parsed.relations
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["essay"], "none of the corpora"),
+        (["sample", "--epochs", "0"], "a whole number from 1"),
+        (["sample", "--epochs", "many"], "must be a whole number"),
+        (["sample", "-p", "ranks", "4"], "no setting 'ranks'"),
+        (["sample", "--dev", "sample"], "among the development texts"),
+        (["sample", "--device", "tpu"], "no device 'tpu'"),
+        (["plain"], "no training document has a component"),
+        (["sample", "--encoder", "plain"], "holds no encoder"),
+    ],
+)
+def test_a_wrong_training_command_says_why_and_leaves_nothing(run, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(save(tmp_path, {"plain/a.txt": "Only text."}))
+    status, _, errors = run("train", *arguments, "--out", "model")
+    assert status == 1 and message in errors and not (tmp_path / "model").exists()
+
+
+def test_copies_of_a_text_are_never_on_both_sides():
+    copies = [replace(each, id=f"copy of {each.id}") for each in SAMPLE]
+    training, development = holdout.divide(SAMPLE + copies, None)
+    assert (len(training), len(development)) == (54, 6)
+    assert not {each.text for each in training} & {each.text for each in development}
+    with pytest.warns(Notice, match="4 training document"):
+        assert holdout.divide(SAMPLE, copies[:4])[0] == SAMPLE[4:]
+    with pytest.warns(Notice, match="too few"):
+        assert holdout.divide(SAMPLE[:3], None) == (SAMPLE[:3], [])
+
+
+def test_training_on_the_essays_never_sees_the_test_set(real_corpora, monkeypatch, tmp_path):
+    seen = []
+
+    def stop(*arguments, **_):
+        seen.extend(arguments)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("argmine.parser.training.fit", stop)
+    with pytest.raises(KeyboardInterrupt):
+        argmine.train("essays", tmp_path)
+    assert tuple([each.id for each in part] for part in seen[:2]) == corpora.split("essays", "dev")
+    shipped = json.loads((ROOT / "lib/argmine/parser/essays/parser.json").read_text())
+    assert fitting.identity(*seen[:3]) == shipped["training"]["identity"]  # so the model card's command is the one
+
+
+def test_epochs_follow_the_size_of_the_corpus():
+    assert [epochs_for([Document("", "word " * words)]) for words in (100, 3000, 50_000, 200_000, 10**6)] == [
+        40,
+        25,
+        12,
+        6,
+        4,
+    ]
+
+
+def test_an_encoder_from_a_folder_must_be_the_one_that_was_trained_on(tmp_path, tiny_model):
+    blank = pretrained.fetch("blank")
+    for name in ("same", "other"):
+        blank.model.save_pretrained(tmp_path / name)
+        blank.tokenizer.save_pretrained(tmp_path / name)
+        blank.model.encoder.layer[0].output.dense.weight += 1
+    text = SAMPLE[0].text
+    assert argmine.load(tiny_model, encoder=tmp_path / "same").parse(text) == argmine.load(tiny_model).parse(text)
+    with pytest.raises(InputError, match="other weights"):
+        argmine.load(tiny_model, encoder=tmp_path / "other")
+    (tmp_path / "same/model.safetensors").rename(tmp_path / "same/pytorch_model.bin")
+    with pytest.raises(InputError, match=r"needs config\.json, model\.safetensors"):
+        argmine.load(tiny_model, encoder=tmp_path / "same")
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "message"),
+    [
+        ("parser.json", lambda data: data.replace(b'"version": 1', b'"version": 2'), "newer argmine"),
+        ("parser.json", lambda data: data[:100], "is damaged"),
+        ("weights.safetensors", lambda data: data[:-1], "is damaged"),
+    ],
+)
+def test_a_damaged_or_newer_model_is_refused(tmp_path, tiny_model, name, change, message):
+    shutil.copytree(tiny_model, tmp_path / "model")
+    save(tmp_path / "model", {name: change((tiny_model / name).read_bytes())})
+    with pytest.raises(InputError, match=message):
+        argmine.load(tmp_path / "model")
+
+
+@pytest.mark.gpu
+def test_a_parser_trained_on_the_gpu_scores_the_same_on_the_cpu(tmp_path):
+    on_gpu = argmine.train(SAMPLE, tmp_path, [], **BRIEF | {"epochs": 20})
+    assert on_gpu.description.training["device"] == "cuda" and min(on_gpu.score(SAMPLE).values()) > 0.8
+    assert argmine.load(tmp_path, device="cpu").score(SAMPLE) == pytest.approx(on_gpu.score(SAMPLE), abs=0.02)
