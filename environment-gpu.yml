@@ -17,6 +17,7 @@ dependencies:
   - cupy
   - safetensors
   - transformers>=5.17
+  - huggingface_hub
   - spacy>=3.8,<3.9
   - spacy-model-en_core_web_lg=3.8
   - networkx

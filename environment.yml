@@ -15,6 +15,7 @@ dependencies:
   - pytorch-cpu>=2.6
   - safetensors
   - transformers>=5.17
+  - huggingface_hub
   - spacy>=3.8,<3.9
   - spacy-model-en_core_web_lg=3.8
   - networkx

@@ -1,22 +1,51 @@
+import os
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import argmine
-from support import ROOT
+from argmine.report.examples import ESSAY
+from support import ROOT, save, zipped
 
 PAGES = [ROOT / "README.md", ROOT / "figures/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES.append(ROOT / "lib/argmine/parser/essays/README.md")
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
-def test_the_library_examples_run(tmp_path, monkeypatch):
+def test_the_library_examples_run(tmp_path, monkeypatch, shipped_parser):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(blocks("docs/library.md", "python")), {})
     assert (tmp_path / "model/settings.json").exists()
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/parsing.md", "docs/formats.md", "docs/scoring.md"])
+def test_the_command_line_examples_run(tmp_path, page, shipped_parser):
+    few = argmine.corpora.load("sample")[:5]
+    save(tmp_path, {"essay.txt": ESSAY, "essays/one.txt": ESSAY})
+    for name, format in {"annotations": "brat", "gold": "brat", "predicted": "json"}.items():
+        if page != "docs/parsing.md" or name != "predicted":
+            argmine.write(few, tmp_path / name, format)
+    for name in ("gold.conll", "first.conll", "second.conll"):
+        argmine.write(few, tmp_path / name)
+    zipped(tmp_path / "corpus.zip", {"one.txt": ESSAY})
+    if page == "docs/formats.md":
+        argmine.write(few[0], tmp_path / "essay.ann", overwrite=True)
+
+    commands = [line for block in blocks(page, "sh") for line in block.splitlines() if "argmine " in line]
+    # As they stand, but that a training is cut short.
+    script = "\n".join(commands).replace("argmine train ", "argmine train --epochs 1 ")
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", script], cwd=tmp_path, env=os.environ | path, capture_output=True
+    )
+    assert commands and done.returncode == 0, done.stderr.decode()
 
 
 def test_the_json_example_is_a_document(tmp_path):

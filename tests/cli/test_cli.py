@@ -65,6 +65,11 @@ def test_data(run):
     assert "choose from araucaria" in run("data", "fetch", "poems")[2]
 
 
+def test_bench_parser(run):
+    status, output, _ = run("bench", "parser", "--quick")
+    assert status == 0 and "the bare encoder" in output and output.count("words a second") == 2
+
+
 def test_bench(run):
     status, output, _ = run("bench", "pointer", "--quick", "--json")
     first, *_ = json.loads(output)

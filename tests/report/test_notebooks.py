@@ -9,11 +9,12 @@ import nbformat
 import pandas as pd
 import pytest
 
+import argmine
 from argmine.errors import InputError
 from argmine.experiments import printed
 from argmine.report.parameters import RULES, checked
 from argmine.report.reproduce import find_notebooks, parameters_of, reproduce
-from support import ROOT
+from support import ROOT, save
 
 FIGURES = ROOT / "figures"
 PAPERS = [f"rooney2012/{name}" for name in ("figure1", "figure2", "figure3", "figure4", "table1")] + [
@@ -76,6 +77,7 @@ def test_the_sample_profile_computes_everything_and_says_so(tmp_path, capsys):
         ("06", ("duplicate_share", "0.1"), "beyond/potash_duplicates.md", "at least 10%"),
         ("07", ("margin", "0.05"), "beyond/scorecard.md", "above +.050"),
         ("08", ("suites", "pointer"), "beyond/speed.md", "Training epoch"),
+        ("09", ("folds", "2"), "beyond/parser_microtexts.md", "first 2 fold"),
     ],
 )
 def test_plain_papermill_with_a_changed_parameter(tmp_path, notebook, parameters, output, expected):
@@ -83,6 +85,22 @@ def test_plain_papermill_with_a_changed_parameter(tmp_path, notebook, parameters
     assert done.returncode == 0, done.stderr[-3000:]
     found = (tmp_path / "argmine-output/figures" / output).read_text("utf-8")
     assert expected in found and found != (FIGURES / output).read_text("utf-8")
+
+
+def test_a_reader_trains_a_parser_and_parses_her_folder_with_it(tmp_path):
+    argmine.write(argmine.corpora.load("sample"), tmp_path / "mine.jsonl")
+    save(tmp_path, {"texts/a.txt": "The library should open.\r\nIt is late.", "texts/empty.txt": ""})
+    done = papermill("11", tmp_path, "corpus", "mine.jsonl", "model", "own", "encoder", "blank", "epochs", "2")
+    assert done.returncode == 0, done.stderr[-3000:]
+    done = papermill("10", tmp_path, "path", "texts", "model", "own", "save", "parsed")
+    assert done.returncode == 0, done.stderr[-3000:]
+    assert [each.id for each in argmine.read(tmp_path / "parsed/parses.jsonl")] == ["a", "empty"]
+
+
+def test_the_parsing_notebook_works_as_it_stands(tmp_path, shipped_parser):
+    done = papermill("10", tmp_path)
+    assert done.returncode == 0, done.stderr[-3000:]
+    assert "<svg" in (tmp_path / "out.ipynb").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -114,7 +132,7 @@ def test_values_as_the_command_line_passes_them():
     assert [checked(*pair) for pair in given.items()] == [False, [0.5, 1.0], [2], [[1, 1, 0]], "2024", "gap"]
 
 
-@pytest.mark.parametrize("path", find_notebooks([]), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem)
 def test_notebooks_are_committed_with_outputs_and_without_traces_of_a_machine(path):
     notebook = nbformat.read(path, as_version=4)
     assert sum("parameters" in cell.metadata.get("tags", ()) for cell in notebook.cells) == 1

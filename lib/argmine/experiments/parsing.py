@@ -18,7 +18,7 @@ from argmine.parser.settings import TINY, Settings
 
 GIVEN = ["type_macro", "link_macro", "polarity_macro"]
 RAW_TEXT = ["span", "component", "relation", "span_50", "component_50", "relation_50"]
-PARSER, POINTER = "Our parser", "Our pointer model"
+PARSER, POINTER = "Our parser", "Pointer model"
 MICROTEXT_FOLDS = 5  # the first repetition
 
 

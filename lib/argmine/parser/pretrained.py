@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 import transformers
+from huggingface_hub import hf_hub_download
 
 from argmine.errors import InputError, UnavailableError
 from argmine.parser import blank
@@ -20,10 +21,7 @@ from argmine.parser.settings import BLANK
 class Pretrained:
     model: Any
     tokenizer: Any
-
-    @property
-    def revision(self) -> str | None:
-        return self.model.config._commit_hash
+    revision: str | None = None  # the commit on the hub
 
     @property
     def fingerprint(self) -> str:
@@ -39,13 +37,13 @@ def fetch(name: str, revision: str | None = None) -> Pretrained:
     with _quiet():
         if (folder := Path(name).expanduser()).is_dir():
             try:
-                return _load(str(folder), local_files_only=True)
+                return Pretrained(*_load(str(folder), local_files_only=True))
             except (OSError, ValueError) as error:
                 raise InputError(f"{name} holds no encoder that can be used ({_gist(error)}). {_NEEDED}") from error
         with suppress(OSError, ValueError):
-            return _load(name, revision=revision, local_files_only=True)
+            return _from_hub(name, revision=revision, local_files_only=True)
         try:
-            return _load(name, revision=revision)
+            return _from_hub(name, revision=revision)
         except Exception as error:  # the hub's client lets the errors of its HTTP library through
             raise UnavailableError(
                 f"The encoder {name} is not a folder here, and could not be downloaded ({_gist(error)}). On a machine "
@@ -57,7 +55,12 @@ def fetch(name: str, revision: str | None = None) -> Pretrained:
 _NEEDED = "The folder needs config.json, model.safetensors and the tokenizer's files."
 
 
-def _load(name: str, **where: Any) -> Pretrained:
+def _from_hub(name: str, **where: Any) -> Pretrained:
+    snapshot = Path(hf_hub_download(name, "config.json", **where)).parent
+    return Pretrained(*_load(name, **where), revision=snapshot.name)
+
+
+def _load(name: str, **where: Any) -> tuple[Any, Any]:
     where |= {"trust_remote_code": False}
     config = transformers.AutoConfig.from_pretrained(name, **where)
     tokenizer = transformers.AutoTokenizer.from_pretrained(name, **where)
@@ -69,7 +72,7 @@ def _load(name: str, **where: Any) -> Pretrained:
         name, config=config, use_safetensors=True, dtype=torch.float32, **where
     )
     model.pooler = None  # never used, and in many checkpoints not even trained
-    return Pretrained(model.eval(), tokenizer)
+    return model.eval(), tokenizer
 
 
 def _gist(error: Exception) -> str:

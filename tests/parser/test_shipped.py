@@ -1,0 +1,62 @@
+"""The parser that comes in the package is the one that was scored, and does what its card says."""
+
+import hashlib
+import re
+import textwrap
+
+import pandas as pd
+import pytest
+
+from argmine import corpora
+from argmine.experiments.parsing import GIVEN, RAW_TEXT, Parsing
+from argmine.experiments.potash import Potash
+from argmine.experiments.profiles import PROFILES
+from argmine.experiments.store import Store
+from argmine.metrics.tally import total_f1
+from argmine.parser import scoring
+from argmine.parser.model import SHIPPED
+from argmine.paths import shipped
+from argmine.report.examples import ESSAY
+from argmine.report.tree import tree
+from support import ROOT
+
+
+@pytest.fixture(scope="module")
+def record():
+    return Store(shipped("results")).get(Parsing(Potash(None, PROFILES["standard"])).run("essays", "official"))
+
+
+def test_the_weights_are_those_of_the_record(record):
+    weights = (SHIPPED / "weights.safetensors").read_bytes()
+    assert hashlib.sha256(weights).hexdigest() == record["training"].weights_sha256.iloc[0]
+    assert len(weights) < 30e6
+
+
+def test_it_gives_the_recorded_counts_again(shipped_parser, record, real_corpora):
+    test = set(corpora.split("essays", "official")[1][:16])
+    counts = scoring.counts(
+        *scoring.compare(shipped_parser.network, [d for d in corpora.load("essays") if d.id in test])
+    )
+    # Another processor may round a decision on the boundary the other way.
+    pd.testing.assert_series_equal(counts.sum(), record["test"].loc[counts.index, counts.columns].sum(), atol=2, rtol=0)
+
+
+def test_the_card_and_the_readme_show_the_recorded_scores(record):
+    scores = total_f1(record["test"])[RAW_TEXT[:3] + GIVEN].map("{:.3f}".format).str[1:]
+    assert re.findall(r"\| \*\*(\.\d+)\*\* \|", (SHIPPED / "README.md").read_text("utf-8")) == list(scores)
+    assert re.findall(r"\| \*\*(\.\d+)\*\* \|", (ROOT / "README.md").read_text("utf-8")) == list(scores[1:])
+
+
+def test_the_readme_shows_a_real_parse(shipped_parser):
+    def without_confidences(text):
+        return re.sub(r" \d+%|[\s│]+", "", text)
+
+    readme = (ROOT / "README.md").read_text("utf-8")
+    shown = tree(shipped_parser.parse(ESSAY)).partition("\n")[2]
+    assert without_confidences(ESSAY) in without_confidences(readme.replace("\n>", "\n"))
+    assert without_confidences(shown) in without_confidences(readme)
+
+
+def test_wrapping_changes_nothing_but_the_offsets(shipped_parser):
+    wrapped = "\r\n\r\n".join("\r\n".join(textwrap.wrap(line, 60)) for line in ESSAY.splitlines())
+    assert tree(shipped_parser.parse(wrapped)) == tree(shipped_parser.parse(ESSAY))
