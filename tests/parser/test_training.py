@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import argmine
-from argmine import Document, Relation, corpora
+from argmine import Component, Document, Relation, corpora
 from argmine.errors import InputError, Notice
 from argmine.parser import fitting, holdout, pretrained
 from argmine.parser.scoring import GIVEN, RAW_TEXT
@@ -21,6 +21,15 @@ def test_it_learns_its_training_texts(tiny_model):
     scores = argmine.load(tiny_model).score(SAMPLE)
     # One layer that was never pretrained cannot place every boundary.
     assert min(scores[name] for name in GIVEN) > 0.95 and min(scores[name] for name in RAW_TEXT) > 0.5
+
+
+def test_implicit_components_earn_nothing(tiny_model):
+    parser, gold = argmine.load(tiny_model), SAMPLE[0]
+    wrong = replace(gold, components=[replace(each, type="Other") for each in gold.components])
+    assert (
+        parser.score([replace(wrong, components=[*wrong.components, Component("X", "Other", "unsaid")])])["type_macro"]
+        == 0
+    )
 
 
 def test_an_interrupted_training_ends_with_the_same_weights(tmp_path, monkeypatch):

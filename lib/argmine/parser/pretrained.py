@@ -47,11 +47,12 @@ def fetch(name: str, revision: str | None = None) -> Pretrained:
         except Exception as error:  # the hub's client lets the errors of its HTTP library through
             raise UnavailableError(
                 f"The encoder {name} is not a folder here, and could not be downloaded ({_gist(error)}). On a machine "
-                f"that reaches the Hugging Face hub, run `hf download {name} --local-dir FOLDER`. Bring that folder "
-                "here, and give it as --encoder FOLDER, or in Python as encoder=FOLDER."
+                f"that reaches the Hugging Face hub, run `hf download {name} {_FILES} --local-dir FOLDER`. "
+                "Bring that folder here, and give it as --encoder FOLDER, or in Python as encoder=FOLDER."
             ) from error
 
 
+_FILES = "config.json model.safetensors tokenizer.json tokenizer_config.json"
 _NEEDED = "The folder needs config.json, model.safetensors and the tokenizer's files."
 
 

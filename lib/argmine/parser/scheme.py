@@ -83,6 +83,6 @@ def _attributes(examples: Sequence[Example]) -> dict[str, dict[str, list[str]]]:
         by_type = defaultdict(set)
         for component in components:
             by_type[component.type].add(component.attributes.get(name, ABSENT))
-        if len(set().union(*by_type.values())) <= _MOST_VALUES:
+        if 0 < len(set().union(*by_type.values()) - {ABSENT}) <= _MOST_VALUES:
             learned[name] = {kind: sorted(by_type[kind]) for kind in sorted(by_type)}
     return learned

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from argmine.document import Document
+from argmine.formats.losses import Losses, without
 from argmine.metrics.matching import Comparison, links_stay_in_paragraphs
 from argmine.metrics.tally import by_document, total_f1
 from argmine.parser.network import Network
@@ -20,7 +21,9 @@ def compare(network: Network, gold: Sequence[Document]) -> tuple[list[Comparison
     for start in range(0, len(gold), _DOCUMENTS_AT_ONCE):
         for document, tokens, states in network.read(gold[start : start + _DOCUMENTS_AT_ONCE]):
             raw.append(Comparison(document, network.from_text(document, tokens, states)))
-            given.append(Comparison(document, network.from_components(document, tokens, states)))
+            # An implicit component would come back with its gold type, and count as right.
+            explicit = without(document, {each.id for each in document.components if not each.spans}, Losses())
+            given.append(Comparison(explicit, network.from_components(explicit, tokens, states)))
     return raw, given
 
 

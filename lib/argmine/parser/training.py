@@ -33,8 +33,9 @@ def train(
     out. Keywords change the `Settings`, and `say` is told of the progress.
     """
     check_names(settings)
-    if (folder := Path(settings.get("encoder", Settings.encoder)).expanduser()).is_dir():
-        settings["encoder"] = str(folder.resolve())  # so that the parser loads from any working folder
+    encoder = os.fspath(settings.get("encoder", Settings.encoder))
+    folder = Path(encoder).expanduser().resolve()  # in full, so that the parser loads from any working folder
+    settings["encoder"] = str(folder) if folder.is_dir() else encoder
     training, development = divided(corpus, dev)
     for document in (*training, *development):
         check_length(document)
