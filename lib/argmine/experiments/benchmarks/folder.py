@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+import torch
 
 from argmine.errors import ArgmineError
 from argmine.experiments.benchmarks.inputs import essay_texts
@@ -21,6 +22,10 @@ def entries(quick: bool) -> Iterator[dict[str, Any]]:
     yield growth(SHIPPED, "the shipped parser", quick)
 
 
+def processor() -> str:
+    return torch.cuda.get_device_name() if torch.cuda.is_available() else f"{torch.get_num_threads()} thread(s)"
+
+
 def growth(model: Path, about: str, quick: bool) -> dict[str, Any]:
     few = 2 if quick else 400
     texts, source = essay_texts(few, real=not quick)
@@ -30,7 +35,7 @@ def growth(model: Path, about: str, quick: bool) -> dict[str, Any]:
         large,
         f"{few:,} essays, times ten",
         small._replace(seconds=10 * small.seconds),
-        f"ten copies of {source}",
+        f"ten copies of {source}, {processor()}",
         words_per_second=10 * sum(len(text.split()) for text in texts) / large.seconds,
     )
 

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from argmine import corpora
-from argmine.experiments.benchmarks.folder import growth
+from argmine.experiments.benchmarks.folder import growth, processor
 from argmine.experiments.benchmarks.inputs import essay_texts
 from argmine.experiments.benchmarks.measuring import Measurement, entry, measure
 from argmine.parser import pretrained
@@ -54,4 +54,6 @@ def _overhead(parser: Parser, texts: list[str], source: str) -> dict[str, Any]:
         for side in zip(*rounds, strict=True)
     )
     words = sum(len(text.split()) for text in texts)
-    return entry("Parsing", ours, "the bare encoder", theirs, source, words_per_second=words / ours.seconds)
+    return entry(
+        "Parsing", ours, "the bare encoder", theirs, f"{source}, {processor()}", words_per_second=words / ours.seconds
+    )
