@@ -39,8 +39,9 @@ def test_the_command_line_examples_run(tmp_path, page, shipped_parser):
         argmine.write(few[0], tmp_path / "essay.ann", overwrite=True)
 
     commands = [line for block in blocks(page, "sh") for line in block.splitlines() if "argmine " in line]
-    # As they stand, but that a training is cut short.
+    # As they stand, but cut short: the other tests run every notebook.
     script = "\n".join(commands).replace("argmine train ", "argmine train --epochs 1 ")
+    script = script.replace("argmine reproduce ", "argmine reproduce 01 --out drawn ")
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(
         ["bash", "-eo", "pipefail", "-c", script], cwd=tmp_path, env=os.environ | path, capture_output=True

@@ -104,10 +104,10 @@ def test_a_file_as_it_was_saved_parses_as_the_clean_text_with_its_own_offsets(
     assert parsed.text == saved and parsed.relations and shape(parsed) == shape(parser.parse(clean))
 
 
-def test_piped_output_is_json_lines_and_a_terminal_gets_a_tree(parse, monkeypatch):
+def test_piped_output_is_json_lines_and_a_terminal_gets_a_tree(parse, monkeypatch, caplog):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"")))
     status, out, errors = parse("in", "-")
-    assert (status, errors) == (0, "")
+    assert (status, errors, caplog.text) == (0, "", "")
     assert [(line["id"], bool(line["components"])) for line in map(json.loads, out.splitlines())] == [
         ("a", True), ("deep/b", True), ("stdin", False)
     ]  # fmt: skip

@@ -47,7 +47,9 @@ class File:
 
     def raw_text(self) -> str:
         """The text, with its line ends as they were saved."""
-        text = UnicodeDammit(self.bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        if not (data := self.bytes()):
+            return ""  # which UnicodeDammit would log as undecodable
+        text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
         if "\0" in text:
             raise self.error(
                 "it holds NUL characters: it is binary, or UTF-16 without a byte-order mark; save as UTF-8"
