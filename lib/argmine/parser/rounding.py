@@ -1,6 +1,6 @@
 """Training on a CPU with the frozen weights in 8 bits.
 
-Most of a step is products with weights that never change, and a processor with VNNI makes those four times as fast
+Most of a step is products with weights that never change, and a processor with VNNI makes those much faster
 in 8-bit integers. Inputs and gradients are rounded row by row (Wortsman et al. 2023). The adapters, the heads and
 all parsing with a saved model stay in 32-bit floats.
 """

@@ -1,4 +1,4 @@
-"""What can be chosen when a parser is trained. The defaults were chosen on the development essays."""
+"""What can be chosen when a parser is trained. The defaults are those of the shipped one."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
