@@ -189,6 +189,12 @@ def test_a_damaged_or_newer_model_is_refused(tmp_path, tiny_model, name, change,
         argmine.load(tmp_path / "model")
 
 
+def test_a_parser_stored_at_version_1_still_gives_its_scores():
+    parser = argmine.load(ROOT / "tests/stored/parser-1")
+    then = parser.description.training["curve"][parser.description.training["epoch"] - 1]
+    assert parser.score(SAMPLE[24:]) == pytest.approx({name: then[name] for name in RAW_TEXT + GIVEN}, abs=0.04)
+
+
 @pytest.mark.gpu
 def test_a_parser_trained_on_the_gpu_scores_the_same_on_the_cpu(tmp_path):
     on_gpu = argmine.train(SAMPLE, tmp_path, [], **BRIEF | {"epochs": 20})
