@@ -25,14 +25,14 @@ _CHANGE_NO_RESULT = {"fresh", "jobs", "scheduler", "out"}
 
 
 def find_notebooks(names: Sequence[str]) -> list[Path]:
-    """The notebooks whose file names hold one of `names`. If none is given, those that draw from recorded runs."""
+    """The notebooks whose file names hold one of `names`. If none is given, those that draw figures, which have a profile."""
     available = sorted(shipped("notebooks").glob("*.ipynb"))
     chosen = set()
     for name in names:
         if not (matches := [path for path in available if Path(name).stem.lower() in path.stem]):
             raise InputError(f"no notebook is called {name!r}; there are {', '.join(path.stem for path in available)}")
         chosen.update(matches)
-    return sorted(chosen) or [path for path in available if "fresh" in parameters_of(path)]
+    return sorted(chosen) or [path for path in available if "profile" in parameters_of(path)]
 
 
 def parameters_of(notebook: Path) -> list[str]:
