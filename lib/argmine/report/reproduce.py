@@ -25,7 +25,7 @@ _CHANGE_NO_RESULT = {"fresh", "jobs", "scheduler", "out"}
 
 
 def find_notebooks(names: Sequence[str]) -> list[Path]:
-    """The notebooks whose file names hold one of `names`. If none is given, those that draw figures, which have a profile."""
+    """The notebooks whose file names hold one of `names`. If none is given, those that have a profile."""
     available = sorted(shipped("notebooks").glob("*.ipynb"))
     chosen = set()
     for name in names:
