@@ -60,7 +60,7 @@ def evaluate(
     if not any(document.components for document in gold):
         raise InputError("the gold documents have no component; are their annotation files beside them?")
     if unlabelled:
-        gold, *systems = (list(map(_without_labels, side)) for side in (gold, *systems))
+        gold, *systems = (list(map(without_labels, side)) for side in (gold, *systems))
     elif any(_types(system) and _types(system).isdisjoint(_types(gold)) for system in systems):
         notify("No predicted type is one of the gold's. To score spans and links, give --unlabelled (unlabelled=True)")
     tables = []
@@ -175,10 +175,13 @@ def _respelled(system: Sequence[Document], gold: Sequence[Document]) -> list[Doc
     return [replace(document, components=tuple(map(respell, document.components))) for document in system]
 
 
-def _without_labels(document: Document) -> Document:
+def without_labels(document: Document) -> Document:
     """Keep the spans, and one plain edge between components for each relation and stance."""
     components = [replace(each, type="", attributes={}) for each in document.components]
-    links = [Relation(each.relation.id, each.source, each.target, "") for each in document.links(stances=True)]
+    links = [
+        Relation(relation.id, source, target, "", confidence=relation.confidence)
+        for source, target, relation, _ in document.links(stances=True)
+    ]
     return replace(document, components=tuple(components), relations=tuple(links))
 
 

@@ -77,13 +77,13 @@ class Comparison:
                     counts.update(tally(f"{metric}/{label}", right[label], given[label], wanted[label]))
         return counts
 
-    def right(self) -> set[str]:
-        """The ids of the predicted components and relations that have the exact spans and the label of a gold one."""
+    def right(self, *, at_half: bool = False) -> set[str]:
+        """The ids of the predicted components and relations that have the spans and the label of a gold one."""
         gold, predicted = (
             {each.id: each.type for each in side.components} | {each.id: edge_label(each) for each in side.relations}
             for side in (self.gold, self.predicted)
         )
-        matches = self._with_relations(self.exact)
+        matches = self._with_relations(self.half if at_half else self.exact)
         return {name for ours, names in matches.items() for name in names if predicted[name] == gold[ours]}
 
     def _with_relations(self, components: Matches) -> Matches:

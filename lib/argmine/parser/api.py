@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -19,11 +20,11 @@ from argmine.metrics.matching import Comparison, count_table
 from argmine.parser import adapter, data, pretrained
 from argmine.parser.calibration import calibrated
 from argmine.parser.crf import SpanCRF
-from argmine.parser.decode import Forest, choose_forest, choose_spans
-from argmine.parser.labels import ABSENT, Scheme
+from argmine.parser.decode import Graph, choose_graph, choose_spans
+from argmine.parser.labels import ABSENT, Edge, Scheme
 from argmine.parser.language import noting_others
 from argmine.parser.model import Network
-from argmine.parser.precision import CALIBRATION_TEXT, choose_precision, lower_precision
+from argmine.parser.precision import CALIBRATION_TEXT, choose_precision, lower_precision, uses_bfloat16
 from argmine.parser.settings import SHIPPED
 from argmine.parser.store import PARSERS, Description, folder_of
 from argmine.parser.tokens import Tokens, check_length, tokenize
@@ -62,7 +63,7 @@ class Parser:
         encoder = network.encoder
         self.precision = choose_precision(precision, network.device, encoder.width)
         lower_precision(encoder.model, self.precision, lambda: self.encode([tokenize(CALIBRATION_TEXT, tokenizer)]))
-        encoder.precision = self.precision
+        encoder.in_bfloat16 = uses_bfloat16(encoder.model, self.precision)
 
     def __repr__(self) -> str:
         return f"<Parser of {', '.join(self.description.scheme.types)} on {self.description.settings.encoder}>"
@@ -122,6 +123,17 @@ class Parser:
             given.append(Comparison(explicit, self._from_components(explicit, tokens, states)))
         return raw, given
 
+    def edge_f1_by_bias(self, gold: Sequence[Document], biases: Sequence[float]) -> dict[float, float]:
+        """Score the edges that each of some link biases would give. A text is encoded once for all of them."""
+        parsers = {bias: copy(self) for bias in biases}
+        comparisons: dict[float, list[Comparison]] = {bias: [] for bias in biases}
+        for bias, parser in parsers.items():
+            parser.description = replace(self.description, link_bias=bias)
+        for document, tokens, states in self._encoded(gold):
+            for bias, parser in parsers.items():
+                comparisons[bias].append(Comparison(document, parser._from_text(document, tokens, states)))
+        return {bias: headline(count_table(found))["edge"] for bias, found in comparisons.items()}
+
     def encode(self, texts: Sequence[Tokens]) -> Sequence[Tensor]:
         """Return the encoder's states [tokens, width] of each text."""
         encoder, lengths = self.network.encoder, [len(tokens) for tokens in texts]
@@ -170,44 +182,46 @@ class Parser:
         scheme = self.description.scheme
         scores = self.network.heads(states, data.components(tokens, spans, scheme, states.device))
         types, heads, links, *attributes = (each.cpu().numpy() for each in (*scores[:3], *scores.attributes))
-        forest = choose_forest(types, heads, links, attributes, tokens.paragraph[spans[:, 0]], scheme)
-        return add_forest(rest, found, forest, scheme)
+        paragraph = tokens.paragraph[spans[:, 0]]
+        graph = choose_graph(types, heads, links, attributes, paragraph, scheme, self.description.link_bias)
+        return add_graph(rest, found, graph, scheme)
 
 
-def add_forest(document: Document, found: Sequence[Component], forest: Forest, scheme: Scheme) -> Document:
-    """Add components to a document, labelled and linked as a forest says. Their confidences are their spans'."""
+def add_graph(document: Document, found: Sequence[Component], graph: Graph, scheme: Scheme) -> Document:
+    """Add components to a document, labelled and linked as a graph says. Their confidences are their spans'."""
     spans = [each.confidence or 1.0 for each in found]
     components = []
     for index, component in enumerate(found):
-        values = zip(scheme.attributes, forest.attributes, strict=True)
+        values = zip(scheme.attributes, graph.attributes, strict=True)
         attributes = {name: value for name, chosen in values if (value := scheme.values(name)[chosen[index]]) != ABSENT}
-        confidence = round(float(forest.type_probabilities[index]) * spans[index], 3)
-        kind = scheme.types[forest.types[index]]
+        confidence = round(float(graph.type_probabilities[index]) * spans[index], 3)
+        kind = scheme.types[graph.types[index]]
         components.append(replace(component, type=kind, attributes=attributes, confidence=confidence))
 
     taken = {each.id for each in (*found, *document.components)}
-    sources = [source for source, head in enumerate(forest.heads) if head != source]
-    ids = dict(zip(sources, (name for number in count(1) if (name := f"R{number}") not in taken), strict=False))
-    relations: dict[int, Relation] = {}
+    ids = dict(zip(graph.edges, (name for number in count(1) if (name := f"R{number}") not in taken), strict=False))
+    first_edge = {edge.source: edge for edge in reversed(graph.edges)}
+    relations: dict[Edge, Relation] = {}
 
-    def relation_of(source: int) -> Relation:
+    def relation_of(edge: Edge) -> Relation:
         """Recursive, because a linked premise takes the target and the type of its partner's relation."""
-        if source not in relations:
-            head, label = int(forest.heads[source]), scheme.links[forest.links[source]]
-            confidence = round(float(forest.link_probabilities[source]) * spans[source] * spans[head], 3)
-            relation = Relation(ids[source], found[source].id, found[head].id, label.type, confidence=confidence)
-            if head in ids and label.joins == "relation":
-                relation = replace(relation, target=ids[head])
-            elif head in ids and label.joins == "partner":
-                partner = relation_of(head)
-                relations[head] = partner = replace(partner, group=partner.group or partner.id)
+        if edge not in relations:
+            source, target, label = edge
+            confidence = round(graph.edges[edge] * spans[source] * spans[target], 3)
+            relation = Relation(ids[edge], found[source].id, found[target].id, label.type, confidence=confidence)
+            onward = first_edge.get(target)
+            if onward and label.joins == "relation":
+                relation = replace(relation, target=ids[onward])
+            elif onward and label.joins == "partner":
+                partner = relation_of(onward)
+                relations[onward] = partner = replace(partner, group=partner.group or partner.id)
                 relation = replace(relation, target=partner.target, type=partner.type, group=partner.group)
-            relations[source] = relation
-        return relations[source]
+            relations[edge] = relation
+        return relations[edge]
 
-    for source in sources:
-        relation_of(source)
-    linked = tuple(relations[source] for source in sources)
+    for edge in graph.edges:
+        relation_of(edge)
+    linked = tuple(relations[edge] for edge in graph.edges)
     return replace(document, components=(*components, *document.components), relations=linked)
 
 

@@ -30,7 +30,7 @@ def divided(corpus: Source, dev: Source | None = None, **reading: Any) -> tuple[
     documents = own + [each for name in benchmarks for each in corpora.load(f"{name}:train+dev")]
 
     if dev is None:
-        development = _a_tenth(own) + [each for name in benchmarks for each in corpora.load(f"{name}:dev")]
+        development = a_tenth(own) + [each for name in benchmarks for each in corpora.load(f"{name}:dev")]
         if not development:
             notify(f"{len(set(map(_digest, own)))} text(s) are too few to hold any out, so there will be no scores")
     else:
@@ -89,7 +89,7 @@ def _is_bare(document: Document) -> bool:
     return not document.explicit and STATUS not in document.metadata
 
 
-def _a_tenth(documents: Sequence[Document]) -> list[Document]:
+def a_tenth(documents: Sequence[Document]) -> list[Document]:
     """Choose by a digest of the text, so that copies stay together and the files' names and order do not matter."""
     texts = sorted({_digest(each) for each in documents if each.explicit})
     chosen = set(texts[: max(1, round(_DEVELOPMENT_SHARE * len(texts)))] if len(texts) >= _FEWEST_TEXTS else ())

@@ -45,9 +45,9 @@ class Targets(NamedTuple):
     """The gold labels of one text's components, as indices into the model's outputs."""
 
     types: Tensor  # [components]
-    heads: Tensor  # [components]: a column of the band
-    links: Tensor  # [components]
-    link_weights: Tensor  # [components]: 0 for a root
+    links: Tensor  # [links, 3]: the source, the target as a column of the band, and the label
+    link_weights: Tensor  # [links]
+    stops: Tensor  # [components]: whether it points to itself, as a root or after the last of several targets
     values: list[Tensor]  # for each attribute, [components]
     value_weights: list[Tensor]  # for each attribute, [components]
     allowed_values: list[Tensor]  # for each attribute, [components, values]: those that the gold type takes
@@ -160,7 +160,7 @@ class TargetEncoder:
 
     def __init__(self, scheme: Scheme, examples: Sequence[Example], rare_labels: float) -> None:
         self.scheme = scheme
-        self.link_weights = _weights((link for each in examples for link in each.links if link), rare_labels)
+        self.link_weights = _weights((edge.label for each in examples for edge in each.edges), rare_labels)
         self.value_weights = {}
         for name, by_type in scheme.attributes.items():
             undecided = (each for example in examples for each in example.components if len(by_type[each.type]) > 1)
@@ -173,11 +173,12 @@ class TargetEncoder:
         scheme = self.scheme
         types = [scheme.types.index(component.type) for component in gold.components]
         values = {name: [each.attributes.get(name, ABSENT) for each in gold.components] for name in scheme.attributes}
+        links = [(source, target - source + scheme.reach, scheme.links.index(to)) for source, target, to in gold.edges]
         return Targets(
             tensor(types),
-            tensor(gold.heads - np.arange(len(types)) + scheme.reach),
-            tensor([scheme.links.index(link) if link else 0 for link in gold.links]),
-            tensor([self.link_weights.get(link, 0.0) for link in gold.links]),
+            tensor(links).long().view(-1, 3),
+            tensor([self.link_weights[edge.label] for edge in gold.edges]),
+            tensor(gold.is_root | scheme.several_targets),
             [tensor([scheme.values(name).index(value) for value in values[name]]) for name in values],
             [tensor([self.value_weights[name].get(value, 0.0) for value in values[name]]) for name in values],
             [tensor(scheme.takes(name)[types]) for name in values],

@@ -1,13 +1,14 @@
-"""From scores to decisions, on arrays alone: disjoint spans, and a forest whose labels agree as in the corpus."""
+"""From scores to decisions, on arrays alone: disjoint spans, and a graph of the shape that the corpus shows."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+import networkx as nx
 import numpy as np
 
 from argmine.decoding import spanning_forest
-from argmine.parser.labels import Scheme
+from argmine.parser.labels import Edge, Scheme
 
 # A span is worth predicting if its probability exceeds half the F1 that can be expected (Lipton et al. 2014).
 # The bar is lower still because a component with a doubtful boundary is of more use than none.
@@ -16,15 +17,13 @@ LARGEST_BLOCK = 128  # components decoded at once; the time grows with the cube
 _UNSEEN = -1e3  # the score of what the corpus never shows: chosen only where nothing else is possible
 
 
-class Forest(NamedTuple):
-    """The decisions for each of a text's components. Labels are indices into the scheme's."""
+class Graph(NamedTuple):
+    """The decisions for a text's components. Types and attribute values are indices into the scheme's."""
 
     types: np.ndarray
-    heads: np.ndarray  # a root points to itself
-    links: np.ndarray  # meaningless for a root
     attributes: list[np.ndarray]
     type_probabilities: np.ndarray
-    link_probabilities: np.ndarray  # of the head and the label together
+    edges: dict[Edge, float]  # by source, its best first; with the probability of the target and the label together
 
 
 def choose_spans(spans: np.ndarray, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -38,20 +37,23 @@ def choose_spans(spans: np.ndarray, probabilities: np.ndarray) -> tuple[np.ndarr
     return spans[chosen], probabilities[chosen]
 
 
-def choose_forest(
+def choose_graph(
     types: np.ndarray,
     heads: np.ndarray,
     links: np.ndarray,
     attributes: Sequence[np.ndarray],
     paragraph: np.ndarray,
     scheme: Scheme,
-) -> Forest:
+    link_bias: float = 0.0,
+) -> Graph:
     """Choose the links, and then the types, link labels and attributes that the scheme allows with them.
 
     The first four arguments are the log probabilities of `model.Scores`, and `paragraph` is each component's.
+    `link_bias` is the log odds by which a link is preferred to none. It changes the choice, and not the probabilities.
     """
+    biased = heads - link_bias * (np.arange(heads.shape[1]) == scheme.reach)
     unfit = {role: np.where(scheme.plays(role), 0, _UNSEEN) for role in ("root", "source", "target")}  # [types] each
-    parents = _best_parents(heads, {role: (types + cost).max(1) for role, cost in unfit.items()}, paragraph, scheme)
+    parents = _best_parents(biased, {role: (types + cost).max(1) for role, cost in unfit.items()}, paragraph, scheme)
 
     rows = np.arange(len(types))
     is_root = parents == rows
@@ -63,12 +65,35 @@ def choose_forest(
         for name, scores in zip(scheme.attributes, attributes, strict=True)
     ]
 
-    columns = parents - rows + scheme.reach
-    joint = heads[rows, columns, None] + links[rows, columns]  # [components, link labels]
-    # Only a component that has a relation can have it undercut, or be a partner in it.
-    needs_relation = np.array([link.joins != "component" for link in scheme.links] or [False])
-    labels = (joint + np.where(is_root[parents, None] & needs_relation, _UNSEEN, 0)).argmax(1)
-    return Forest(kinds, parents, labels, values, np.exp(types[rows, kinds]), np.exp(joint[rows, labels]))
+    graph = nx.empty_graph(len(rows), nx.DiGraph)
+    graph.add_edges_from(zip(rows[~is_root].tolist(), parents[~is_root].tolist(), strict=True))
+    if scheme.several_targets:
+        _add_further_targets(graph, biased, scheme.plays("target")[kinds])
+    return Graph(kinds, values, np.exp(types[rows, kinds]), dict(_labelled(graph, heads, links, scheme)))
+
+
+def _add_further_targets(graph: nx.DiGraph, heads: np.ndarray, may_be_target: np.ndarray) -> None:
+    """Link each source to whatever else it prefers to itself, the likeliest first, unless that closes a cycle."""
+    reach = heads.shape[1] // 2
+    margins = heads - heads[:, reach, None]  # [components, band]
+    for source, column in sorted(np.argwhere(margins > 0).tolist(), key=lambda at: -margins[*at]):
+        target = source + column - reach
+        if graph.out_degree(source) and may_be_target[target] and not nx.has_path(graph, target, source):
+            graph.add_edge(source, target)
+
+
+def _labelled(graph: nx.DiGraph, heads: np.ndarray, links: np.ndarray, scheme: Scheme) -> Iterator[tuple[Edge, float]]:
+    """Each link with its best label and its probability, for which a source's other targets are no rivals."""
+    needs_relation = np.array([link.joins != "component" for link in scheme.links])
+    for source, targets in graph.adjacency():
+        columns = np.array(list(targets), dtype=int) - source + scheme.reach
+        rivals = np.logaddexp.reduce(np.delete(heads[source], columns))
+        for number, (target, column) in enumerate(zip(targets, columns, strict=True)):
+            # An undercut or a linked premise is a source's first link, and its target must have a relation too.
+            barred = needs_relation & (number > 0 or not graph.out_degree(target))
+            label = (links[source, column] + np.where(barred, _UNSEEN, 0)).argmax()
+            score = heads[source, column] - np.logaddexp(heads[source, column], rivals) + links[source, column, label]
+            yield Edge(source, target, scheme.links[label]), float(np.exp(score))
 
 
 def _best_parents(heads: np.ndarray, fit: dict[str, np.ndarray], paragraph: np.ndarray, scheme: Scheme) -> np.ndarray:

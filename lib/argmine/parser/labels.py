@@ -1,13 +1,14 @@
-"""What the parser learns from a corpus: each gold graph as disjoint spans with one link each, and the label scheme."""
+"""What the parser learns from a corpus: each gold graph as disjoint spans and their links, and the label scheme."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
+import networkx as nx
 import numpy as np
 
-from argmine.decoding import count_roots
 from argmine.document import Component, Document, Span
 from argmine.parser.tokens import Tokens
 
@@ -21,6 +22,14 @@ class LinkLabel(NamedTuple):
 
     type: str
     joins: Literal["component", "relation", "partner"] = "component"
+
+
+class Edge(NamedTuple):
+    """A link between two components, given by their places in reading order."""
+
+    source: int
+    target: int
+    label: LinkLabel
 
 
 @dataclass
@@ -43,51 +52,59 @@ class Inexpressible:
 
 @dataclass(frozen=True)
 class Example:
-    """A training text with its gold forest."""
+    """A training text with its gold graph, which has no cycle."""
 
     tokens: Tokens
     spans: np.ndarray  # [components, 2]: the first and the last token
     components: list[Component]
-    heads: np.ndarray  # [components]: a root points to itself
-    links: list[LinkLabel | None]  # None for a root
+    edges: list[Edge]
 
     @classmethod
     def of(cls, document: Document, tokens: Tokens, lost: Inexpressible) -> "Example":
-        """Reduce a document's graph to a forest, and count in `lost` what does not fit."""
+        """Reduce a document's graph to what the decoder can give, and count in `lost` what does not fit."""
         spans, components = _disjoint_spans(document, tokens, lost.components)
         index = {component.id: number for number, component in enumerate(components)}
-        heads = np.arange(len(components))
-        links: list[LinkLabel | None] = [None] * len(components)
-        for link in document.links():
+        graph, edges = nx.empty_graph(len(components), nx.DiGraph), []
+        # Only a component's first link can be an undercut or join a partner, so those come first.
+        for link in sorted(document.links(), key=lambda link: link.joins == "component"):
             source, target = index.get(link.source), index.get(link.target)
             if source is None or target is None:
                 lost.relations["joins a component that is left out"] += 1
-            elif links[source] is not None:
-                lost.relations["is a second relation from one component"] += 1
+            elif graph.has_edge(source, target):
+                lost.relations["is a second relation between two components"] += 1
+            elif link.joins != "component" and graph.out_degree(source):
+                lost.relations["is a second undercut or linked premise from one component"] += 1
             elif abs(source - target) > _LONGEST_REACH:
                 lost.relations[f"reaches over more than {_LONGEST_REACH} components"] += 1
-            elif _root(heads, target) == source:
+            elif nx.has_path(graph, target, source):
                 lost.relations["closes a cycle"] += 1
             else:
-                heads[source] = target
+                graph.add_edge(source, target)
                 # A linked premise takes its partner's type, so it needs none of its own.
-                links[source] = LinkLabel("" if link.joins == "partner" else link.relation.type, link.joins)
-        return cls(tokens, np.array(spans, dtype=np.int64).reshape(-1, 2), components, heads, links)
+                label = LinkLabel("" if link.joins == "partner" else link.relation.type, link.joins)
+                edges.append(Edge(source, target, label))
+        return cls(tokens, np.array(spans, dtype=np.int64).reshape(-1, 2), components, edges)
 
-    @property
+    @cached_property
     def paragraph(self) -> np.ndarray:
         """[components]: the paragraph of each."""
         return self.tokens.paragraph[self.spans[:, 0]]
 
+    @property
+    def is_root(self) -> np.ndarray:
+        """[components]: whether each has no target."""
+        return ~np.isin(np.arange(len(self.components)), [edge.source for edge in self.edges])
+
     def excerpt(self, first: int, last: int) -> "Example":
         """Return some paragraphs as a text of their own; or the whole, if a link leaves them."""
         start, stop = self.tokens.paragraph.searchsorted([first, last + 1])
-        low, high = self.paragraph.searchsorted([first, last + 1])
-        heads = self.heads[low:high]
-        if ((heads < low) | (heads >= high)).any():
+        low, high = self.paragraph.searchsorted([first, last + 1]).tolist()
+        edges = [
+            Edge(source - low, target - low, label) for source, target, label in self.edges if low <= source < high
+        ]
+        if not all(0 <= edge.target < high - low for edge in edges):
             return self
-        spans = self.spans[low:high] - start
-        return Example(self.tokens[start:stop], spans, self.components[low:high], heads - low, self.links[low:high])
+        return Example(self.tokens[start:stop], self.spans[low:high] - start, self.components[low:high], edges)
 
 
 def _disjoint_spans(document: Document, tokens: Tokens, lost: Counter[str]) -> tuple[list[Span], list[Component]]:
@@ -108,12 +125,6 @@ def _disjoint_spans(document: Document, tokens: Tokens, lost: Counter[str]) -> t
     return spans, components
 
 
-def _root(heads: np.ndarray, node: int) -> int:
-    while heads[node] != node:
-        node = heads[node]
-    return node
-
-
 @dataclass(frozen=True)
 class Scheme:
     """A corpus's annotation scheme, as far as its training documents show it: the labels, and how they combine."""
@@ -124,6 +135,7 @@ class Scheme:
     reach: int  # how many components away a link may point
     crosses_paragraphs: bool
     single_root: bool
+    several_targets: bool = False  # of one component; without them, a parse is a forest
 
     @classmethod
     def of(cls, examples: Sequence[Example], earlier: "Scheme | None" = None) -> "Scheme":
@@ -134,20 +146,22 @@ class Scheme:
         examples = [each for each in examples if each.components]
         roles = defaultdict(set)
         for each in examples:
-            for index, (component, head) in enumerate(zip(each.components, each.heads, strict=True)):
-                roles[component.type].add("root" if head == index else "source")
-                if head != index:
-                    roles[each.components[head].type].add("target")
-        longest = max(np.abs(each.heads - np.arange(len(each.heads))).max() for each in examples)
-        crosses = any((each.paragraph != each.paragraph[each.heads]).any() for each in examples)
+            for component, is_root in zip(each.components, each.is_root, strict=True):
+                roles[component.type].add("root" if is_root else "source")
+            for edge in each.edges:
+                roles[each.components[edge.target].type].add("target")
+        edges = [(each, edge) for each in examples for edge in each.edges]
+        longest = max((abs(edge.target - edge.source) for _, edge in edges), default=0)
+        crosses = any(each.paragraph[edge.source] != each.paragraph[edge.target] for each, edge in edges)
         scheme = cls(
             roles={name: sorted(roles[name]) for name in sorted(roles)},
-            links=sorted({link for each in examples for link in each.links if link}),
+            links=sorted({edge.label for _, edge in edges}),
             attributes=_attributes([component for each in examples for component in each.components]),
-            reach=int(max(_SHORTEST_REACH, longest)),
+            reach=max(_SHORTEST_REACH, longest),
             # Texts of one paragraph say nothing against links between paragraphs.
             crosses_paragraphs=crosses or all(each.tokens.paragraph[-1] == 0 for each in examples),
-            single_root=bool(longest) and all(count_roots(each.heads.tolist()) == 1 for each in examples),
+            single_root=bool(longest) and all(each.is_root.sum() == 1 for each in examples),
+            several_targets=any(len(each.edges) > (~each.is_root).sum() for each in examples),
         )
         if earlier and scheme.roles.keys() <= earlier.roles.keys():
             return earlier._extended(scheme, crosses)
@@ -171,6 +185,7 @@ class Scheme:
             reach=max(self.reach, other.reach),
             crosses_paragraphs=self.crosses_paragraphs or crosses,
             single_root=self.single_root and other.single_root,
+            several_targets=self.several_targets or other.several_targets,
         )
 
     @property
@@ -195,6 +210,8 @@ class Scheme:
         """Describe the labels for the user who trains."""
         labels = sorted({link.type for link in self.links if link.joins != "partner"})
         scope = "may cross paragraphs" if self.crosses_paragraphs else "stay inside a paragraph"
+        if self.several_targets:
+            scope += ", and a component may have several targets"
         relations = f"Relations: {', '.join(labels)}; they {scope}" if labels else "No relations"
         attributes = [f"{name}: {', '.join(filter(None, self.values(name)))}" for name in self.attributes]
         return "\n".join([f"Types: {', '.join(self.types)}", relations, *attributes])

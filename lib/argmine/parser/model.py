@@ -34,7 +34,7 @@ class Encoder(nn.Module):
 
     def __init__(self, transformer: Any, rank: int) -> None:
         super().__init__()
-        self.model, self.precision = transformer, "float32"
+        self.model, self.in_bfloat16 = transformer, False
         adapter.attach(self.model, rank)
         self.width: int = self.model.config.hidden_size
         # RoBERTa reserves two positions, and the two ends of a window take another two.
@@ -52,7 +52,7 @@ class Encoder(nn.Module):
         for batch in batches:
             words = self.model.get_input_embeddings()(batch.ids)  # [windows, positions, width]
             places = embedding(batch.places, self.place).sum(2)  # [windows, positions, width]
-            with torch.autocast(states.device.type, torch.bfloat16, enabled=self.precision == "bfloat16"):
+            with torch.autocast(states.device.type, torch.bfloat16, enabled=self.in_bfloat16):
                 outputs = self.model(inputs_embeds=words + places, attention_mask=batch.attended).last_hidden_state
             states[batch.tokens[batch.kept]] = outputs[batch.kept].float()  # [kept, width]
         return states
@@ -127,13 +127,22 @@ class Network(nn.Module):
 
 
 def graph_loss(scores: Scores, gold: Targets) -> Tensor:
-    """Sum the cross-entropies of the types, links, link labels and attributes over one text's components."""
+    """Sum the cross-entropies of the types, links, link labels and attributes over one text's components.
+
+    Each gold target competes with the candidates that are not gold. So does pointing to oneself, for a component that
+    `stops` there. In a forest only roots do, and this is the usual cross-entropy of one head.
+    """
     rows = torch.arange(len(gold.types), device=gold.types.device)  # [components]
-    likelihood = scores.types[rows, gold.types] + scores.heads[rows, gold.heads]  # [components]
-    likelihood += gold.link_weights * scores.links[rows, gold.heads, gold.links]  # [components]
+    sources, columns, labels = gold.links.unbind(1)  # [links] each
+    targets = scores.heads[sources, columns]  # [links]
+    others = scores.heads.index_put((sources, columns), targets.new_tensor(-torch.inf)).logsumexp(1)  # [components]
+    links = targets - torch.logaddexp(targets, others[sources])  # [links]
+    links += gold.link_weights * scores.links[sources, columns, labels]  # [links]
+    itself = scores.heads[:, scores.heads.shape[1] // 2] - others  # [components]
+    likelihood = scores.types[rows, gold.types] + gold.stops * itself  # [components]
     attributes = zip(scores.attributes, gold.values, gold.value_weights, gold.allowed_values, strict=True)
     for attribute, values, weights, allowed in attributes:
         # Among the values that the gold type takes, so that the head does not learn the type a second time.
         given_type = attribute.masked_fill(~allowed, -torch.inf).log_softmax(1)  # [components, values]
         likelihood += weights * given_type[rows, values]  # [components]
-    return -likelihood.sum()
+    return -likelihood.sum() - links.sum()

@@ -1,8 +1,7 @@
 """The precision of the encoder's matrix products, which take nearly all the time of parsing and of training.
 
 ``float32`` is the reference. ``bfloat16`` is for a GPU. ``int8`` is for an x86 processor with VNNI, and rounds the
-weights output by output, and the inputs and gradients token by token (Wortsman et al. 2023). The adapter in training,
-and the heads, stay in float32.
+weights output by output, and the inputs and gradients token by token (Wortsman et al. 2023). The heads stay in float32.
 """
 
 from collections.abc import Callable
@@ -50,9 +49,20 @@ def has_int8() -> bool:
     return torch.allclose(_Int8Product(ones)(ones, torch.zeros(64)), ones @ ones)
 
 
+def uses_bfloat16(model: nn.Module, precision: str) -> bool:
+    """Tell whether attention and the adapter compute in bfloat16. In an 8-bit training they take most of the time."""
+    features = torch.cpu.get_capabilities()
+    is_fast = bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+    return precision == "bfloat16" or (precision == "int8" and _is_training(model) and is_fast)
+
+
+def _is_training(model: nn.Module) -> bool:
+    return any(weight.requires_grad for weight in model.parameters())
+
+
 @torch.no_grad()
-def lower_precision(model: nn.Module, precision: str, calibrate: Callable[[], object]) -> None:
-    """Convert a model's frozen linear layers. `calibrate` must pass a typical text through the model."""
+def lower_precision(model: Any, precision: str, calibrate: Callable[[], object]) -> None:
+    """Convert a transformer's frozen linear layers. `calibrate` must pass a typical text through it."""
     layers = {layer: name for name, layer in model.named_modules() if isinstance(layer, nn.Linear)}
     if precision == "bfloat16":
         for layer in layers:
@@ -63,7 +73,9 @@ def lower_precision(model: nn.Module, precision: str, calibrate: Callable[[], ob
             for layer in layers:
                 hooks.enter_context(layer.register_forward_pre_hook(lambda at, inputs: samples.update({at: inputs[0]})))
             calibrate()
-        is_training = any(weight.requires_grad for weight in model.parameters())
+        is_training = _is_training(model)
+        if uses_bfloat16(model, precision):
+            model.set_attn_implementation("eager")  # on a CPU, fused attention gains nothing from bfloat16
         while layers:  # one by one, so that each float32 weight is freed as its int8 one is made
             layer, name = layers.popitem()
             model.set_submodule(name, Int8Linear(layer, samples.pop(layer).flatten(0, -2), with_backward=is_training))

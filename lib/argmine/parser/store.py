@@ -24,6 +24,7 @@ class Description:
     training: dict[str, Any]  # on how much, for how long, and with what development scores
     languages: list[str] = field(default_factory=list)  # of the training texts; empty if they are unknown
     calibration: Curves = field(default_factory=dict)
+    link_bias: float = 0.0  # see decode.choose_graph
     weights_sha256: str = ""
 
 

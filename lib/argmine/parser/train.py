@@ -36,6 +36,9 @@ _WARM_UP = 0.05  # the share of the steps in which the learning rate rises
 _ADAM = {"beta2": 0.98, "weight_decay": 0.01}
 _SPAN_WEIGHT = 0.5  # of the CRF's loss, beside the graph's
 _TOKENS_A_COMPONENT = 25  # roughly; keeps the loss of a step near that of one component
+# Where most components are roots, the likeliest graph has fewer links than the one with the best F1.
+_LINK_BIASES = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0)
+_FEWEST_RELATIONS = 50  # in the development documents, from which they choose among those biases
 
 Say = Callable[[str], None]
 
@@ -155,6 +158,9 @@ def fit(
     }
     weights = {name: weight.astype(np.float16) for name, weight in result.weights.items()}
     parser = assemble(description, weights, device=str(target), precision=precision)
+    if sum(len(document.relations) for document in development) >= _FEWEST_RELATIONS:
+        edge_f1 = parser.edge_f1_by_bias(development, _LINK_BIASES)
+        parser.description = description = replace(description, link_bias=max(edge_f1, key=edge_f1.__getitem__))
     # Where the development documents are too few for a curve, that of the start is the better guess.
     curves = (start.description.calibration if start else {}) | fit_curves(*parser.compare(development))
     _is_finished(out, checkpoint.identity)  # another model may have been stored there meanwhile
@@ -199,7 +205,8 @@ def prepare(
         "precision": precision,
         "started_from": start.description.weights_sha256 if start else None,
     }
-    description = Description(settings, scheme, base.revision, base.fingerprint, facts)
+    link_bias = start.description.link_bias if start else 0.0
+    description = Description(settings, scheme, base.revision, base.fingerprint, facts, link_bias=link_bias)
     torch.manual_seed(settings.seed)
     network = Network(base.model, scheme, settings).to(device)
     if start:
@@ -302,8 +309,8 @@ class Learner(loop.Learner):
         return scores
 
     def merit(self, scores: Scores) -> float:
-        """The F1 of the annotated edges; of the components, in a corpus without any."""
-        return scores.get("edge", scores.get("component", 0.0))
+        """The F1 of the annotated edges. That of the components breaks ties, being worth less than the last digit."""
+        return scores.get("edge", 0.0) + scores.get("component", 0.0) / 100_000
 
     def weights(self) -> Arrays:
         return loop.to_arrays(self.average)

@@ -1,6 +1,5 @@
 """The experiments with our parser: how its runs are computed, and its tables beside the pointer model's."""
 
-import json
 import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -16,6 +15,8 @@ from argmine.metrics.bootstrap import Resampling, estimate
 from argmine.metrics.f1 import f1_scores, total_f1
 from argmine.metrics.matching import count_table
 from argmine.notebook.cells import cells, once
+from argmine.papers.beyond.benchmarks import seconds_in
+from argmine.papers.beyond.recipes import REVISIONS, ROBERTA
 from argmine.papers.potash import published
 from argmine.papers.potash.experiments import Potash
 from argmine.parser.settings import TINY, Settings
@@ -25,7 +26,6 @@ from argmine.runs.run import Method, Run, Tables
 GIVEN = ["type_macro", "link_macro", "polarity_macro"]
 RAW_TEXT = ["edge", "span", "component", "relation", "span_50", "component_50", "relation_50"]
 PARSER, POINTER = "Our parser", "Pointer model"
-REVISION = "e2da8e2f811d1448a5b465c236feacd80ffbac7b"  # of the encoder, on the Hugging Face hub
 
 # The best published scores on the essays' test set that we know of. They are second-hand: we have not seen the papers.
 BEST_WITH_GIVEN_COMPONENTS = {"Liu et al. 2023": {"type_macro": 0.892, "link_macro": 0.827, "polarity_macro": 0.810}}
@@ -66,13 +66,7 @@ def _train_and_score(run: Run, corpus: Corpus, split: Split) -> Tables:
 
 
 def _seconds_spent(run: Run) -> float:
-    """The training so far, which may be all of it: then only the scoring is left."""
-    from argmine.parser.train import CHECKPOINT
-    from argmine.training.loop import seconds_spent
-
-    if (finished := run.checkpoint / "parser.json").exists():
-        return json.loads(finished.read_bytes())["training"]["seconds"]
-    return seconds_spent(run.checkpoint / CHECKPOINT)
+    return seconds_in(run.checkpoint)
 
 
 METHOD = Method("parser", _train_and_score, _with_development, seconds_spent=_seconds_spent)
@@ -87,7 +81,7 @@ class Parsing:
     def run(self, corpus: str, split: str, seed: int = 0) -> Run:
         """One training of the parser. On the essays' official split, with the defaults, it gave the shipped one."""
         profile = self.potash.profile
-        settings = asdict(Settings()) | (TINY if profile.is_sample else {"revision": REVISION})
+        settings = asdict(Settings()) | (TINY if profile.is_sample else {"revision": REVISIONS[ROBERTA]})
         settings["epochs"] = self.potash.epochs or settings["epochs"]
         del settings["seed"]
         reading = {"development_of": profile.corpus(corpus) if corpus == "essays" else ""}

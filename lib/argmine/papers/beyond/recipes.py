@@ -1,0 +1,139 @@
+"""How each of our parsers is made: its corpora, its settings, and the parser that it starts from."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from argmine import corpora
+from argmine.document import Document
+from argmine.papers.beyond import mixture
+from argmine.parser.corpus import a_tenth
+from argmine.parser.settings import Settings
+from argmine.paths import home
+
+if TYPE_CHECKING:
+    from argmine.parser.api import Parser
+
+ROBERTA, XLM_ROBERTA = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
+REVISIONS = {  # on the Hugging Face hub
+    ROBERTA: "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    XLM_ROBERTA: "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+}
+
+Parts = tuple[list[Document], list[Document]]  # for training, and for development
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """One training.
+
+    Parameters
+    ----------
+    passes : mapping of str to float
+        How often an epoch reads each corpus. One corpus keeps its labels. Several are mixed in the essays' labels.
+    settings : mapping
+        The fields of `Settings` that differ from the defaults.
+    start : Recipe, optional
+        The parser to go on from.
+    documents : int
+        Use only so many of one corpus's documents, the development ones included, as a user with few would. 0 is all.
+    """
+
+    passes: Mapping[str, float]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    start: "Recipe | None" = None
+    documents: int = 0
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> "Recipe":
+        """The reverse of `dataclasses.asdict`."""
+        return cls(**{**fields, "start": fields["start"] and cls.from_dict(fields["start"])})
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether it trains on several corpora."""
+        return len(self.passes) > 1
+
+    @property
+    def folder(self) -> Path:
+        """Where the parser is kept, for those that start from it."""
+        digest = hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()[:12]
+        return home() / "parsers" / digest
+
+    def seeded(self, seed: int) -> "Recipe":
+        """The same with another seed."""
+        return replace(self, settings={**self.settings, "seed": seed}) if seed else self
+
+    def lineage(self) -> Iterator["Recipe"]:
+        """The recipes that must be trained for this one, in order and with itself."""
+        if self.start:
+            yield from self.start.lineage()
+        yield self
+
+
+def parts(corpus: str) -> Parts:
+    """A corpus's training and development documents. Where it has no split, a tenth of its texts is held out."""
+    if _has_splits(corpus):
+        return corpora.load(f"{corpus}:train"), corpora.load(f"{corpus}:dev")
+    return _held_out(corpora.load(corpus))
+
+
+def _has_splits(corpus: str) -> bool:
+    return corpus == "sample" or "train" in corpora.find(corpus).splits
+
+
+def _held_out(documents: list[Document]) -> Parts:
+    development = a_tenth(documents)
+    ids = {each.id for each in development}
+    return [each for each in documents if each.id not in ids], development
+
+
+def relabelled(corpus: str, documents: list[Document]) -> list[Document]:
+    """A corpus's documents in the essays' labels."""
+    if corpus in ("essays", "sample"):
+        return documents
+    # Half of AraucariaDB's premises are linked, mostly to an implicit partner, so there they point to their target.
+    return [mixture.in_essay_labels(each, to_partner=corpus != "araucaria") for each in documents]
+
+
+def divided(recipe: Recipe, data: Mapping[str, Parts]) -> Parts:
+    """What a recipe trains on, and what chooses its epoch, its link bias and its calibration."""
+    random = Random(recipe.folder.name)
+    if not recipe.is_mixed:
+        training, development = data[next(iter(recipe.passes))]
+        if recipe.documents:  # the same draw for every recipe, so that a larger one holds each smaller one
+            return _held_out(Random(0).sample(training, len(training))[: recipe.documents])
+        return training, development
+    training, development = [], []
+    for corpus, passes in sorted(recipe.passes.items()):
+        own, held_out = (relabelled(corpus, part) for part in data[corpus])
+        training += mixture.varied(mixture.whole_arguments(own), passes, random)
+        development += held_out if _has_splits(corpus) else mixture.whole_arguments(held_out)
+    return training, development
+
+
+def trained(recipe: Recipe, data: Mapping[str, Parts]) -> "Parser":
+    """Train a recipe's parser after those that it starts from, or load it if that was done before."""
+    from argmine.parser.store import PARSERS
+    from argmine.parser.train import fit
+    from argmine.parser.transfer import Start
+
+    start = None
+    if recipe.start:
+        if not PARSERS.holds_model(recipe.start.folder):
+            trained(recipe.start, data)
+        start = Start(*PARSERS.load(recipe.start.folder))
+    settings = Settings(**recipe.settings)
+    revision = REVISIONS.get(settings.encoder)
+    # A multilingual encoder carries what it learned in English over to other languages.
+    languages = [] if settings.encoder == XLM_ROBERTA else ["English"]
+    return fit(*divided(recipe, data), settings, recipe.folder, start=start, languages=languages, revision=revision)
+
+
+ESSAYS = Recipe({"essays": 1})
+_ONE_EPOCH = {"epochs": 1, "excerpts": 0.15}
+WITHOUT_CDCP = Recipe({"essays": 1.2, "abstrct": 0.8, "microtexts-2": 4, "araucaria": 2}, _ONE_EPOCH, ESSAYS)
