@@ -12,7 +12,7 @@ from argmine import Document, Relation, corpora
 from argmine.parser import data, pretrained
 from argmine.parser.api import Parser
 from argmine.parser.labels import Example, Inexpressible, Scheme
-from argmine.parser.model import Network
+from argmine.parser.model import Network, Scores, graph_loss
 from argmine.parser.settings import TINY, Settings
 from argmine.parser.store import Description
 from argmine.parser.tokens import tokenize
@@ -67,6 +67,18 @@ def test_the_loss_is_the_weighted_negative_log_likelihood_of_the_gold_graph(rare
     assert learner.loss(states, nothing).item() == pytest.approx(0.5 * log(sum(odds.values())), rel=1e-5)
 
 
+def test_with_several_targets_each_competes_with_the_wrong_ones_and_so_does_stopping():
+    text = "a b c"
+    parts = [component(text, name, "C", name) for name in "abc"]
+    (gold,) = examples_of([Document("", text, parts, [Relation(f"R{to}", "c", to, "for") for to in "ab"])])
+    scheme = replace(Scheme.of([gold]), reach=2)
+    assert scheme.several_targets
+    odds = torch.tensor([[0, 0, 4, 3, 1], [0, 2, 1, 1, 0], [6, 2, 1, 0.5, 0]])  # the middle column is the root
+    scores = Scores(torch.zeros(3, 1), odds.log().log_softmax(1), torch.zeros(3, 5, 1), [])
+    loss = graph_loss(scores, data.TargetEncoder(scheme, [gold], 0)(gold, odds.device))
+    assert exp(-loss) == pytest.approx(4 / 8 * 1 / 4 * (6 / 7.5 * 2 / 3.5 * 1 / 1.5))
+
+
 @pytest.fixture(scope="module")
 def titled():
     """Texts with a title and two paragraphs, each of which holds a claim and its premise."""
@@ -99,12 +111,12 @@ def test_a_share_of_the_texts_lose_their_title_or_also_appear_as_a_lone_paragrap
     assert paragraphs[3] + paragraphs[2] == 200 and 30 < paragraphs[2] < 70 and 30 < paragraphs[1] < 70
     assert {each.components[0].id[-1] for each in shown if len(each.components) == 2} == {"a", "c"}
     for each in shown:
-        assert each.heads.tolist() == [0, 0, 2, 2][: len(each.components)]
+        assert [edge[:2] for edge in each.edges] == [(1, 0), (3, 2)][: len(each.components) // 2]
         offsets = zip(each.tokens.starts[each.spans[:, 0]], each.tokens.ends[each.spans[:, 1]], strict=True)
         assert list(offsets) == [part.spans[0] for part in each.components]
 
 
 def test_no_excerpt_cuts_a_link(titled):
-    crossing = [replace(each, heads=each.heads * 0) for each in titled[:40]]  # all point to the first claim
+    crossing = [replace(each, edges=[edge._replace(target=0) for edge in each.edges]) for each in titled[:40]]
     for step in epoch_plan(crossing, Settings(excerpts=0.9), 0):
         assert all(each.components[0].id.endswith("a") for each in step)

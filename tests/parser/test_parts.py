@@ -5,15 +5,17 @@ import textwrap
 from dataclasses import replace
 from itertools import combinations_with_replacement
 
+import networkx as nx
 import numpy as np
 import pytest
 import torch
+import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
 from argmine import Component, Document, Relation, corpora, evaluate
 from argmine.parser import adapter, data, decode, precision, pretrained
-from argmine.parser.api import add_forest
+from argmine.parser.api import add_graph
 from argmine.parser.crf import SpanCRF
 from argmine.parser.labels import Example, Inexpressible, LinkLabel, Scheme
 from argmine.parser.model import Encoder
@@ -114,14 +116,18 @@ def certain(gold, scheme):
     """The scores of a network that knows the answer."""
 
     def peak(indices, size):
-        return (30 * torch.eye(size)[indices]).log_softmax(1).numpy()
+        return (30 * torch.eye(size)[indices]).log_softmax(-1).numpy()
 
     band, parts = 2 * scheme.reach + 1, gold.components
-    links = peak([scheme.links.index(link) if link else 0 for link in gold.links], max(1, len(scheme.links)))
+    heads, labels = torch.zeros(len(parts), band), np.zeros((len(parts), band), int)
+    heads[:, scheme.reach] = 30
+    for number, (source, target, label) in enumerate(gold.edges):
+        heads[source, target - source + scheme.reach] = 90 - number / len(gold.edges)
+        labels[source, target - source + scheme.reach] = scheme.links.index(label)
     return (
         peak([scheme.types.index(each.type) for each in parts], len(scheme.types)),
-        peak(gold.heads - np.arange(len(parts)) + scheme.reach, band),
-        links[:, None].repeat(band, 1),
+        heads.log_softmax(1).numpy(),
+        peak(labels, max(1, len(scheme.links))),
         [
             peak([scheme.values(name).index(each.attributes.get(name, "")) for each in parts], len(scheme.values(name)))
             for name in scheme.attributes
@@ -129,24 +135,71 @@ def certain(gold, scheme):
     )
 
 
-@pytest.mark.parametrize("corpus", ["sample", "debate", "microtexts", "essays"])
+@pytest.mark.parametrize("corpus", ["sample", "debate", "microtexts", "essays", "cdcp"])
 def test_right_scores_decode_to_the_gold_graph(corpus, request):
     if corpus in corpora.CORPORA:
         request.getfixturevalue("real_corpora")
     gold = [debate()] if corpus == "debate" else corpora.load(corpus)[:112]
+    if corpus == "cdcp":  # a few of its propositions meet inside a word
+        gold = [each for each in gold if not reduced(each)[1].components]
+        assert len(gold) > 100
     examples = [reduced(document)[0] for document in gold]
     scheme = Scheme.of(examples)
     for document, each in zip(gold, examples, strict=True):
         blank = [replace(part, type="", attributes={}) for part in each.components]
-        forest = decode.choose_forest(*certain(each, scheme), each.paragraph, scheme)
-        decoded = add_forest(replace(document, components=(), relations=()), blank, forest, scheme)
+        graph = decode.choose_graph(*certain(each, scheme), each.paragraph, scheme)
+        decoded = add_graph(replace(document, components=(), relations=()), blank, graph, scheme)
         assert [replace(part, confidence=None) for part in decoded.components] == document.explicit
-        assert {k: (t, r.type, r.group is None) for k, (t, r) in decoded.parents().items()} == {
-            k: (t, r.type, r.group is None) for k, (t, r) in document.parents().items()
-        }
+        ours, theirs = (
+            sorted(
+                (source, target, relation.type, relation.group is None) for source, target, relation, _ in it.links()
+            )
+            for it in (decoded, document)
+        )
+        assert ours == theirs
+        assert all(relation.confidence == 1 for relation in decoded.relations)
         if corpus == "debate":
             assert evaluate([document], [decoded])["edge_f1"] == 1  # the undercut points to an edge again
-    assert (scheme.crosses_paragraphs, scheme.single_root) == ((corpus in ("debate", "microtexts"),) * 2)
+    assert scheme.single_root == (corpus in ("debate", "microtexts"))
+    assert scheme.crosses_paragraphs == (corpus in ("debate", "microtexts", "cdcp"))
+    assert scheme.several_targets == (corpus == "cdcp")
+
+
+def random_scores(seed, count, links):
+    random = np.random.default_rng(seed)
+    shapes = [(count, 3), (count, 7), (count, 7, links)]
+    types, heads, labels = (torch.tensor(random.normal(0, 3, shape)) for shape in shapes)
+    targets = torch.arange(count)[:, None] + torch.arange(-3, 4)
+    heads[(targets < 0) | (targets >= count)] = -torch.inf
+    return [each.log_softmax(-1).numpy() for each in (types, heads, labels)]
+
+
+@given(SEEDS, st.sampled_from([1, 2, 5, 9]), st.sampled_from([0.0, 2.0]))
+def test_a_graph_holds_the_best_forest_and_every_further_link_that_it_can(seed, count, bias):
+    roles = {"A": ["root", "source", "target"], "B": ["root", "source", "target"], "Leaf": ["root", "source"]}
+    trees = Scheme(roles, [LinkLabel("for"), LinkLabel("undercuts", "relation")], {}, 3, True, False)
+    scores = random_scores(seed, count, 2)
+    forest, graph = (
+        decode.choose_graph(*scores, [], np.zeros(count), scheme, bias)
+        for scheme in (trees, replace(trees, several_targets=True))
+    )
+    linked = nx.DiGraph([edge[:2] for edge in graph.edges])
+    assert forest.edges.keys() <= graph.edges.keys() and nx.is_directed_acyclic_graph(linked)
+    assert all(edge.label.joins == "component" for edge in graph.edges.keys() - forest.edges.keys())
+    heads = scores[1]
+    for source, first, _ in forest.edges:
+        for target in set(range(max(0, source - 3), min(count, source + 4))) - {source, first}:
+            wanted = heads[source, target - source + 3] + bias > heads[source, 3] and graph.types[target] != 2
+            closes_cycle = target in linked and nx.has_path(linked, target, source)
+            assert linked.has_edge(source, target) == (wanted and not closes_cycle)
+
+
+def test_a_link_bias_changes_the_choice_but_not_the_probability():
+    scheme = Scheme({"C": ["root", "source", "target"]}, [LinkLabel("for")], {}, 1, True, False)
+    with np.errstate(divide="ignore"):
+        scores = np.zeros((2, 1)), np.log([[0, 0.99, 0.01], [0.3, 0.7, 0]]), np.zeros((2, 3, 1)), [], np.zeros(2)
+    assert decode.choose_graph(*scores, scheme, 0.5).edges == {}
+    assert decode.choose_graph(*scores, scheme, 1.0).edges == {(1, 0, LinkLabel("for")): pytest.approx(0.3)}
 
 
 @given(SEEDS, st.sampled_from([1, 2, 5, 9, 30]), st.booleans(), st.booleans())
@@ -162,7 +215,7 @@ def test_any_scores_decode_to_a_forest_that_the_scheme_allows(seed, count, cross
     paragraph = np.sort(random.integers(0, 3, count))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(decode, "LARGEST_BLOCK", 12)
-        decoded = add_forest(Document("", ""), found, decode.choose_forest(*parts, [values], paragraph, scheme), scheme)
+        decoded = add_graph(Document("", ""), found, decode.choose_graph(*parts, [values], paragraph, scheme), scheme)
 
     components, relations, parents = decoded.components, decoded.relations, decoded.parents()
     heads = [int(parents.get(each.id, [each.id])[0][1:]) for each in components]
@@ -181,19 +234,20 @@ def test_any_scores_decode_to_a_forest_that_the_scheme_allows(seed, count, cross
 def test_every_gold_item_is_learned_or_counted(document):
     gold, lost = reduced(document)
     assert len(gold.components) + lost.components.total() == len(document.components)
-    assert sum(map(bool, gold.links)) + lost.relations.total() == len(document.relations)
-    assert is_forest(gold.heads) and (gold.spans[1:, 0] > gold.spans[:-1, 1]).all()
+    assert len(gold.edges) + lost.relations.total() == len(document.relations)
+    assert nx.is_directed_acyclic_graph(nx.DiGraph([edge[:2] for edge in gold.edges]))
+    assert (gold.spans[1:, 0] > gold.spans[:-1, 1]).all()
 
 
 def test_the_reasons_for_what_is_left_out():
     text = "Go now. It is late. We are tired."
     parts = [component(text, words[0], "C", words) for words in ("Go now", "It is late", "We are tired", "late. We")]
-    pairs = ["IG", "IW", "GI", "XG"]
+    pairs = ["IG", "IW", "IG", "GI", "XG"]
     relations = [Relation(f"R{n}", *pair, "for") for n, pair in enumerate(pairs)]
     document = Document("d", text, [*parts, Component("X", "C", "unsaid")], relations)
     assert reduced(document)[1].in_words([document]).splitlines() == [
         "The decoder cannot express 2 of 5 gold components (1: it is not in the text; 1: it overlaps another)",
-        "The decoder cannot express 3 of 4 gold relations (1: it is a second relation from one component; "
+        "The decoder cannot express 3 of 5 gold relations (1: it is a second relation between two components; "
         "1: it closes a cycle; 1: it joins a component that is left out)",
     ]
 
@@ -231,3 +285,21 @@ def test_eight_bits_give_nearly_the_outputs_and_gradients_of_autograd(adapted):
 
     errors = [(a - b).norm() / b.norm() for a, b in zip(results(rounded), results(exact), strict=True)]
     assert 0 < min(errors) <= max(errors) < 0.03
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta"])
+def test_windows_that_share_a_row_are_encoded_as_if_alone(kind):
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 16}
+    config = transformers.AutoConfig.for_model(kind, vocab_size=len(TOKENIZER), initializer_range=0.5, **sizes)
+    encoder = Encoder(transformers.AutoModel.from_config(config, add_pooling_layer=False).eval(), 2)
+    texts = [tokenize("We must go. " * count, TOKENIZER) for count in (1, 150, 30, 4, 45)]
+
+    def encoded():
+        batches = list(data.window_batches(texts, TOKENIZER, encoder.limit, torch.device("cpu"), packed=encoder.packs))
+        return encoder(batches, sum(map(len, texts))), sum(len(batch.ids) for batch in batches)
+
+    packed, fewer_rows = encoded()
+    with torch.no_grad():
+        alone, rows = encoded()
+    assert fewer_rows < rows
+    torch.testing.assert_close(packed, alone, atol=1e-4, rtol=0)

@@ -219,7 +219,8 @@ def test_a_parser_stored_by_release_0_2_parses_as_it_did():
     parser = argmine.load(ROOT / "tests/stored/parser-1", device="cpu")
     stored = json.loads((ROOT / "tests/stored/parser-1/parser.json").read_text())
     now = json.loads(json.dumps(asdict(parser.description))) | {"format": "argmine-parser", "version": 1}
-    assert now == stored | {"languages": [], "calibration": {}}
+    stored["scheme"]["several_targets"] = False
+    assert now == stored | {"languages": [], "calibration": {}, "link_bias": 0}
     now = [*parser.parse_all(SAMPLE[24:27]), parser.parse(SAMPLE[27], given_components=True)]
     for new, old in zip(now, argmine.read(ROOT / "tests/stored/parser-1-parses.jsonl"), strict=True):
         for ours, theirs in zip(new.components, old.components, strict=True):

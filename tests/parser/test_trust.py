@@ -15,9 +15,10 @@ from argmine.errors import Notice
 from argmine.metrics.diagnosis import verdicts
 from argmine.metrics.matching import Comparison
 from argmine.parser import language
-from argmine.parser.api import add_forest
+from argmine.parser.api import add_graph
 from argmine.parser.calibration import calibrated, fit_curves
-from argmine.parser.decode import Forest
+from argmine.parser.decode import Graph
+from argmine.parser.labels import Edge, LinkLabel
 from argmine.parser.settings import TINY, Settings
 from argmine.parser.store import PARSERS
 from argmine.text.language import languages
@@ -31,8 +32,8 @@ GERMAN = "Rauchen sollte verboten werden, weil es anderen schadet."
 def test_a_relation_is_no_surer_than_its_two_spans(tiny_model):
     scheme, gold = PARSERS.load(tiny_model)[0].scheme, marked_up("d", "[C Go]. [P+1 It is late].")
     found = [replace(each, confidence=span) for each, span in zip(gold.components, (0.5, 0.8), strict=True)]
-    forest = Forest([0, 2], [0, 0], [0, 1], [[0, 0]], [1.0, 1.0], [1.0, 0.9])
-    assert add_forest(Document("d", gold.text), found, forest, scheme).relations[0].confidence == 0.36
+    graph = Graph([0, 2], [[0, 0]], [1.0, 1.0], {Edge(1, 0, LinkLabel("supports")): 0.9})
+    assert add_graph(Document("d", gold.text), found, graph, scheme).relations[0].confidence == 0.36
 
 
 def test_a_relation_between_wrong_spans_is_wrong():

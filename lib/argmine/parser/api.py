@@ -64,6 +64,8 @@ class Parser:
         self.precision = choose_precision(precision, network.device, encoder.width)
         lower_precision(encoder.model, self.precision, lambda: self.encode([tokenize(CALIBRATION_TEXT, tokenizer)]))
         encoder.in_bfloat16 = uses_bfloat16(encoder.model, self.precision)
+        if encoder.in_bfloat16 and self.precision == "int8":
+            encoder.model.set_attn_implementation("eager")  # on a CPU, fused attention gains nothing from bfloat16
 
     def __repr__(self) -> str:
         return f"<Parser of {', '.join(self.description.scheme.types)} on {self.description.settings.encoder}>"
@@ -137,7 +139,7 @@ class Parser:
     def encode(self, texts: Sequence[Tokens]) -> Sequence[Tensor]:
         """Return the encoder's states [tokens, width] of each text."""
         encoder, lengths = self.network.encoder, [len(tokens) for tokens in texts]
-        batches = data.window_batches(texts, self.tokenizer, encoder.limit, self.network.device)
+        batches = data.window_batches(texts, self.tokenizer, encoder.limit, self.network.device, packed=encoder.packs)
         return encoder(batches, sum(lengths)).split(lengths)
 
     @torch.no_grad()

@@ -27,6 +27,7 @@ class Windows(NamedTuple):
     attended: Tensor  # [windows, positions]: false for padding
     kept: Tensor  # [windows, positions]: whether the output there is used
     tokens: Tensor  # [windows, positions]: which token stands there, counting through all texts
+    positions: Tensor  # [windows, positions]: within the window, so from 0 again where a packed row's next one begins
 
 
 class Components(NamedTuple):
@@ -78,8 +79,13 @@ def cut_into_windows(tokens: Tokens, limit: int) -> Iterator[tuple[range, range]
         start = end
 
 
-def window_batches(texts: Sequence[Tokens], tokenizer: Any, limit: int, device: torch.device) -> Iterator[Windows]:
-    """Cut texts into windows, and batch those of like length, so that little time goes to padding."""
+def window_batches(
+    texts: Sequence[Tokens], tokenizer: Any, limit: int, device: torch.device, *, packed: bool = False
+) -> Iterator[Windows]:
+    """Cut texts into windows, and batch those of like length, so that little time goes to padding.
+
+    If `packed`, short windows first share rows. A training step has too few texts to find others of their length.
+    """
     firsts = np.cumsum([0, *map(len, texts)])
     rows = [
         _window(tokens, read, kept, first, tokenizer)
@@ -87,7 +93,7 @@ def window_batches(texts: Sequence[Tokens], tokenizer: Any, limit: int, device: 
         for read, kept in cut_into_windows(tokens, limit)
     ]
     batches: list[list[Windows]] = []
-    for row in sorted(rows, key=lambda row: -len(row.ids)):
+    for row in _longest_first(_packed(rows, limit + 2) if packed else rows):
         longest = len(batches[-1][0].ids) if batches else 0
         fits = batches and (len(batches[-1]) + 1) * longest <= _BATCH_TOKENS[device.type]
         if not fits or len(row.ids) < (1 - _MOST_PADDING[device.type]) * longest:
@@ -95,6 +101,22 @@ def window_batches(texts: Sequence[Tokens], tokenizer: Any, limit: int, device: 
         batches[-1].append(row)
     for batch in batches:
         yield Windows(*(pad_sequence(list(part), batch_first=True).to(device) for part in zip(*batch, strict=True)))
+
+
+def _longest_first(rows: Iterable[Windows]) -> list[Windows]:
+    return sorted(rows, key=lambda row: -len(row.ids))
+
+
+def _packed(rows: Iterable[Windows], length: int) -> list[Windows]:
+    """Put each window at the end of the first row that has room for it."""
+    packed: list[Windows] = []
+    for row in _longest_first(rows):
+        at = next((at for at, each in enumerate(packed) if len(each.ids) + len(row.ids) <= length), None)
+        if at is None:
+            packed.append(row)
+        else:
+            packed[at] = Windows(*map(torch.cat, zip(packed[at], row, strict=True)))
+    return packed
 
 
 def _window(tokens: Tokens, read: range, kept: range, first: int, tokenizer: Any) -> Windows:
@@ -105,7 +127,8 @@ def _window(tokens: Tokens, read: range, kept: range, first: int, tokenizer: Any
     ids, numbers = np.insert(tokens.ids[read], specials, marks), np.insert(np.asarray(read), specials, -1)
     places = tokens.place[np.maximum.accumulate(numbers).clip(min=read.start)]  # a special token takes its neighbour's
     is_kept = (kept.start <= numbers) & (numbers < kept.stop)
-    return Windows(*map(torch.from_numpy, (ids, places, np.ones_like(is_kept), is_kept, first + numbers)))
+    parts = ids, places, np.ones_like(is_kept), is_kept, first + numbers, np.arange(len(ids))
+    return Windows(*map(torch.from_numpy, parts))
 
 
 def boundaries(tokens: Tokens) -> Tensor:

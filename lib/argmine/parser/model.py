@@ -18,6 +18,7 @@ from argmine.parser.settings import Settings
 from argmine.parser.tokens import PLACES
 
 _LONGEST_WINDOW = 512
+_FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}  # of the kinds of encoder whose windows can be packed
 
 
 class Scores(NamedTuple):
@@ -43,8 +44,23 @@ class Encoder(nn.Module):
         self.place = nn.Parameter(torch.zeros(PLACES, self.model.get_input_embeddings().embedding_dim))
 
     def train(self, mode: bool = True) -> Self:
-        """Stay without dropout, which would rule out fused attention. Masked tokens regularise in its place."""
+        """Stay without dropout, which costs much time in attention. Masked tokens regularise in its place."""
         return super().train(False)
+
+    @property
+    def packs(self) -> bool:
+        """Whether several windows may share a row. Only a training does that, so that a parse depends on one text."""
+        return torch.is_grad_enabled() and self.model.config.model_type in _FIRST_POSITION
+
+    def _layout(self, batch: Windows) -> dict[str, Tensor]:
+        """Tell the transformer which tokens may attend to which, and in a packed row their positions."""
+        if not self.packs:
+            return {"attention_mask": batch.attended}
+        window = (batch.positions == 0).cumsum(1)  # [windows, positions]: each padding token is a window of its own
+        apart = window[:, None, :, None] != window[:, None, None, :]  # [windows, 1, positions, positions]
+        positions = batch.positions + _FIRST_POSITION[self.model.config.model_type]  # [windows, positions]
+        mask = torch.where(apart, -torch.inf, 0.0).to(torch.bfloat16 if self.in_bfloat16 else torch.float32)
+        return {"attention_mask": mask, "position_ids": positions}
 
     def forward(self, batches: Iterable[Windows], tokens: int) -> Tensor:
         """From the windows of some texts to the states [tokens, width] of all their tokens."""
@@ -53,7 +69,7 @@ class Encoder(nn.Module):
             words = self.model.get_input_embeddings()(batch.ids)  # [windows, positions, width]
             places = embedding(batch.places, self.place).sum(2)  # [windows, positions, width]
             with torch.autocast(states.device.type, torch.bfloat16, enabled=self.in_bfloat16):
-                outputs = self.model(inputs_embeds=words + places, attention_mask=batch.attended).last_hidden_state
+                outputs = self.model(inputs_embeds=words + places, **self._layout(batch)).last_hidden_state
             states[batch.tokens[batch.kept]] = outputs[batch.kept].float()  # [kept, width]
         return states
 

@@ -61,8 +61,8 @@ def _is_training(model: nn.Module) -> bool:
 
 
 @torch.no_grad()
-def lower_precision(model: Any, precision: str, calibrate: Callable[[], object]) -> None:
-    """Convert a transformer's frozen linear layers. `calibrate` must pass a typical text through it."""
+def lower_precision(model: nn.Module, precision: str, calibrate: Callable[[], object]) -> None:
+    """Convert a model's frozen linear layers. `calibrate` must pass a typical text through the model."""
     layers = {layer: name for name, layer in model.named_modules() if isinstance(layer, nn.Linear)}
     if precision == "bfloat16":
         for layer in layers:
@@ -74,8 +74,6 @@ def lower_precision(model: Any, precision: str, calibrate: Callable[[], object])
                 hooks.enter_context(layer.register_forward_pre_hook(lambda at, inputs: samples.update({at: inputs[0]})))
             calibrate()
         is_training = _is_training(model)
-        if uses_bfloat16(model, precision):
-            model.set_attn_implementation("eager")  # on a CPU, fused attention gains nothing from bfloat16
         while layers:  # one by one, so that each float32 weight is freed as its int8 one is made
             layer, name = layers.popitem()
             model.set_submodule(name, Int8Linear(layer, samples.pop(layer).flatten(0, -2), with_backward=is_training))

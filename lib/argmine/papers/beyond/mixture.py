@@ -36,8 +36,9 @@ def in_essay_labels(document: Document, *, to_partner: bool = True) -> Document:
     links = []
     for source, target, relation, joins in document.links(to_partner=to_partner):
         attacks = joins != "partner" and polarity(relation.type) == ATTACK
-        while target not in place and target in parents:
-            target, onward = parents[target]
+        unvisited = dict(parents)  # implicit propositions may form a cycle
+        while target not in place and target in unvisited:
+            target, onward = unvisited.pop(target)
             attacks ^= polarity(onward.type) == ATTACK
         if source in place and target in place:
             links.append(Relation(relation.id, source, target, "attacks" if attacks else "supports"))
