@@ -17,12 +17,6 @@ def test_the_papers_value_stands_under_our_mean():
     assert "{llr}" in tables.as_latex(tables.grid(table[table.metric == "link"].assign(sd=None)), "")
 
 
-def test_a_row_without_runs_says_so():
-    table = cells({"Short": pd.DataFrame({"link": [0.5]})})
-    table.loc[1] = ["Long", "link", float("nan"), float("nan"), 0, float("nan")]
-    assert tables.grid(table)[1:] == [["Short", ".500"], ["Long", "not run"]]
-
-
 def test_the_latex_tables_compile(tmp_path):
     packages = ["kpsewhich", "booktabs.sty", "adjustbox.sty"]
     if not shutil.which("pdflatex") or subprocess.run(packages, capture_output=True).returncode:

@@ -9,7 +9,7 @@ from argmine.metrics.f1 import f1_scores
 from argmine.papers.potash import claims as potash
 from argmine.papers.rooney import claims as rooney
 from argmine.papers.scorecard import Scorecard
-from argmine.papers.verdicts import GENERAL, REPLICATES, Claim, Evidence, Finding, Interval, Repetitions
+from argmine.papers.verdicts import GENERAL, REPLICATES, Claim, Evidence, Finding, Interval
 
 OURS = [*rooney.OWN_QUESTIONS, potash.BEATS_PUBLISHED_ILP, potash.OTHER_CONVENTION, *potash.READING_QUESTIONS]
 CLAIMS = {claim.words: claim for claim in rooney.CLAIMS + potash.ESSAY_CLAIMS + potash.MICROTEXT_CLAIMS + OURS}
@@ -110,19 +110,19 @@ def beats(*first):
     return Claim("", "better", "", [(name, "link") for name in first], ("b", "link"))
 
 
-def seeds(*right, planned=0):
-    return Repetitions([[counts([n])] for n in right], planned or len(right))
+def seeds(*right):
+    return [[counts([n])] for n in right]
 
 
 def test_the_interval_over_seeds_is_that_of_the_paired_t_test():
     a, b = [7, 9, 6, 8, 8], [6, 6, 6, 7, 5]
     answer = beats("a").answer(Evidence.over_seeds({"a": seeds(*a), "b": seeds(*b)}, f1_scores, {}))
     expected = ttest_rel(np.divide(a, 10), np.divide(b, 10)).confidence_interval()
-    assert answer == (pytest.approx((0.16, *expected)), 5, "")
+    assert answer == (pytest.approx((0.16, *expected)), 5)
 
 
 def test_a_repetition_is_the_mean_of_its_folds_and_one_alone_decides_nothing():
-    folds = Repetitions([[counts([10]), counts([4, 4, 4])]], 1)
+    folds = [[counts([10]), counts([4, 4, 4])]]
     interval = beats("a").answer(Evidence.over_seeds({"a": folds}, f1_scores, {"b": {"link": 0.1}})).interval
     assert interval.effect == pytest.approx(0.6) and beats("a").verdict(interval, 0.02) == "inconclusive"
 
@@ -136,8 +136,8 @@ def card_of(systems, published=()):
 
 
 def test_a_gain_on_one_document_replicates_but_does_not_show_that_it_holds_in_general():
-    lucky = Repetitions([[counts([n, 5, 5, 5])] for n in (9, 10, 9, 10, 9)], 5)
-    card = card_of({"a": lucky, "b": Repetitions([[counts([5, 5, 5, 5])]], 1)})
+    lucky = [[counts([n, 5, 5, 5])] for n in (9, 10, 9, 10, 9)]
+    card = card_of({"a": lucky, "b": [[counts([5, 5, 5, 5])]]})
     assert card.summary()[1:] == [["holds", "inconclusive", "", "."]]
     assert card.cells().set_index("metric").ours[["holds", "general_holds"]].tolist() == [1, 0]
 
@@ -146,19 +146,3 @@ def test_two_systems_beat_a_third_only_if_each_does():
     systems = {"steady": seeds(6, 6, 6), "erratic": seeds(4, 7, 10), "b": seeds(5)}
     interval = beats("steady", "erratic").answer(Evidence.over_seeds(systems, f1_scores, {})).interval
     assert interval.effect == pytest.approx(0.1) and interval.low < 0
-
-
-def test_a_verdict_on_too_few_seeds_uses_those_that_both_systems_have_and_says_so():
-    card = card_of({"a": seeds(8, 9, 9, 0, 0), "b": seeds(2, 2, 3, planned=5)})
-    expected = ttest_rel([0.8, 0.9, 0.9], [0.2, 0.2, 0.3]).confidence_interval()
-    assert card.findings[0].answers[REPLICATES].interval[1:] == pytest.approx(expected)
-    assert card.grid()[1][-1] == card.summary()[1][0] == "holds so far (3 of 5 seeds)"
-    assert set(card.cells().runs) == {3}
-
-
-@pytest.mark.parametrize("recorded", [(), (9,)])
-def test_the_papers_numbers_do_not_answer_a_question_that_was_not_run(recorded):
-    published = {"a": {"link": 0.9}, "b": {"link": 0.1}}
-    card = card_of({"a": seeds(*recorded, planned=5)}, published)
-    assert card.summary()[1][:2] == ["not run", "not run"]
-    assert card.cells().ours.isna().all() and set(card.cells().runs) == {0}

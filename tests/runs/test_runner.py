@@ -70,20 +70,6 @@ def test_a_record_is_computed_once_unless_fresh(tmp_path):
     assert counts == [(0, 1, False), (1, 0, False), (0, 1, True)]
 
 
-def test_an_optional_run_is_read_if_recorded_and_computed_only_on_request(tmp_path):
-    needed, second, third = (Run(OVERLAP, "sample", "official", seed, optional=seed > 0) for seed in range(3))
-    Runner(Store(tmp_path)).record(replace(third, optional=False))
-    runner, groups = Runner(Store(tmp_path)), {"all": [needed, second, third], "last": [third]}
-    assert [each.run["seed"] for each in runner.records(groups["all"])] == [0]
-    assert list(map(len, runner.whole_groups(groups).values())) == [0, 1]
-    assert (runner.not_run, set(runner.computed)) == ({second.key}, {needed.key})
-
-    completing = Runner(Store(tmp_path), complete=True)
-    assert len(completing.records(groups["all"])) == 3
-    assert (completing.not_run, set(completing.computed)) == (set(), {second.key})
-    assert len(Runner(Store(tmp_path, since=datetime.now(UTC))).records(groups["all"])) == 3
-
-
 def test_a_key_holds_the_versions_of_what_was_downloaded(monkeypatch):
     study = Potash(None, PROFILES["standard"])
     parser, before = Parsing(study).run("essays", "official"), study.essays()[0].key

@@ -11,9 +11,6 @@ def add_arguments(command: ArgumentParser) -> None:
     )
     command.add_argument("--profile", help="standard (the default), sample or paper")
     command.add_argument("--fresh", action="store_true", default=None, help="compute every run again")
-    command.add_argument(
-        "--complete", action="store_true", default=None, help="also compute the long runs that are not recorded"
-    )
     command.add_argument("--out", metavar="DIR", help="where figures/ and notebooks/ go")
     command.add_argument("--jobs", metavar="N", help="how many runs to compute at once, one core each")
     command.add_argument("--scheduler", metavar="ADDRESS", help="compute on this Dask cluster")
@@ -24,7 +21,7 @@ def run(options: Namespace) -> None:
     """Execute the chosen notebooks, and say where the figures are."""
     from argmine.notebook.reproduce import reproduce
 
-    named = {name: getattr(options, name) for name in ("profile", "fresh", "complete", "out", "jobs", "scheduler")}
+    named = {name: getattr(options, name) for name in ("profile", "fresh", "out", "jobs", "scheduler")}
     given = dict(options.p) | {name: value for name, value in named.items() if value is not None}
     try:
         print(f"Figures and tables: {reproduce(options.notebooks, given) / 'README.md'}")

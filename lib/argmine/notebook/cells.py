@@ -18,7 +18,6 @@ def cells(
     ----------
     rows : mapping of DataFrame
         Each has a column for each metric, and a line for each seed or fold that it was measured on.
-        One with columns but no lines has not been run, and its cells stay empty.
     published : mapping, optional
         The paper's values, by row and metric. They never stand in for ours.
     metrics : sequence of str, optional
@@ -36,7 +35,7 @@ def cells(
         ours = samples.astype(float)
         mean, sd, runs = ours.mean().to_dict(), ours.std().to_dict(), ours.count().to_dict()
         for metric in metrics or dict.fromkeys([*samples.columns, *paper]):
-            if runs.get(metric) or metric in paper or (samples.empty and metric in samples):
+            if runs.get(metric) or metric in paper:
                 lines.append((row, metric, mean.get(metric), sd.get(metric), runs.get(metric, 0), paper.get(metric)))
     return pd.DataFrame(lines, columns=COLUMNS).astype({"ours": float, "sd": float, "paper": float})
 

@@ -68,7 +68,6 @@ class Lab:
             store,
             jobs=values.get("jobs", 1),
             scheduler=values.get("scheduler", ""),
-            complete=values.get("complete", False),
             # Jupyter shows stderr as a warning, but it is what `argmine reproduce` passes on to the terminal.
             progress=sys.stderr if STARTED in os.environ else sys.stdout,
         )
@@ -101,10 +100,7 @@ class Lab:
 
     def finish(self) -> None:
         """Say how many runs were read and how many computed, and where the figures are."""
-        summary = f"Runs: {len(self.runner.read)} read from records, {len(self.runner.computed)} computed"
-        if self.runner.not_run:
-            summary += f", {len(self.runner.not_run)} not run (argmine reproduce --complete computes them)"
-        print(f"{summary}.")
+        print(f"Runs: {len(self.runner.read)} read from records, {len(self.runner.computed)} computed.")
         if STARTED not in os.environ:
             print(f"Figures and tables: {self._out}")
 

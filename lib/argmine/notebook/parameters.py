@@ -50,7 +50,6 @@ _WEIGHTS = _list_of(_number("", lambda value: value >= 0))
 RULES = {
     "profile": _one_of(*PROFILES),
     "fresh": _SWITCH,
-    "complete": _SWITCH,
     "out": _TEXT,
     "jobs": _integer(1),
     "scheduler": _TEXT,
@@ -87,7 +86,7 @@ RULES = {
     "dev": _TEXT,
     "encoder": _TEXT,
 }
-CHANGE_NO_RESULT = {"fresh", "complete", "jobs", "scheduler", "out"}
+CHANGE_NO_RESULT = {"fresh", "jobs", "scheduler", "out"}
 
 
 def checked(name: str, value: Any) -> Any:

@@ -66,7 +66,6 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "×": r"$\times$",
     "\n": " ",
 }
-_NOT_RUN = "not run"
 
 Grid = Sequence[Sequence[str]]  # the first row is the heading
 
@@ -95,6 +94,11 @@ def number(value: float | None, *, count: bool = False, sign: bool = False) -> s
     return re.sub(r"(?<![\d,])0\.", ".", digits).replace("-", "−")
 
 
+def counted(count: int, noun: str) -> str:
+    """Such as ``1 seed`` and ``5 seeds``."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def grid(cells: pd.DataFrame) -> Grid:
     """A line for each row, with the spread; under it, where the paper has the row, its values and our difference."""
     order = list(HEADINGS)
@@ -106,9 +110,6 @@ def grid(cells: pd.DataFrame) -> Grid:
     lines = [["", "", *(HEADINGS.get(metric, metric) for metric in metrics)]]
     for name, group in cells.groupby("row", sort=False):
         row = group.set_index("metric").reindex(metrics)
-        if row.ours.isna().all() and row.paper.isna().all():
-            lines.append([str(name), "ours", _NOT_RUN, *[""] * (len(metrics) - 1)])
-            continue
         if row.ours.isna().all():  # a system that we only cite
             lines.append([str(name), "paper", *numbers(row.paper)])
             continue
@@ -125,7 +126,7 @@ def _aligned_right(table: Grid) -> list[bool]:
     if any("±" in text for line in table[1:] for text in line):
         return [False] * len(table[0])
     columns = zip(*table[1:], strict=True) if table[1:] else table[0]
-    return [not any(re.search("[A-Za-z]{3}", text) for text in column if text != _NOT_RUN) for column in columns]
+    return [not any(re.search("[A-Za-z]{3}", text) for text in column) for column in columns]
 
 
 def markdown_text(text: str) -> str:

@@ -1,6 +1,5 @@
 """The scorecard: the verdicts on the claims, as cells, tables and a plot."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,13 +12,13 @@ from matplotlib.figure import Figure
 from argmine.notebook.cells import COLUMNS
 from argmine.notebook.style import BLUE, GREY, PAGE, VERMILION, styled
 from argmine.notebook.tables import Grid, number
-from argmine.papers.verdicts import FAILS, GENERAL, HOLDS, INCONCLUSIVE, NOT_RUN, QUESTIONS, REPLICATES, Finding
+from argmine.papers.verdicts import FAILS, GENERAL, HOLDS, INCONCLUSIVE, QUESTIONS, REPLICATES, Finding
 
 _MARKS = {HOLDS: (BLUE, "o"), FAILS: (VERMILION, "X"), INCONCLUSIVE: (GREY, "s")}
 _WIDEST = 0.125  # larger effects are written at the edge of the plot, so that the small ones can be seen
 _PREFIXES = {REPLICATES: "", GENERAL: "general_"}  # of a question's metrics in the cells
 _SHORT = {REPLICATES: "replicates", GENERAL: "in general"}
-_CODES = {HOLDS: 1, INCONCLUSIVE: 0, FAILS: -1, NOT_RUN: math.nan}  # in the order of the summary
+_CODES = {HOLDS: 1, INCONCLUSIVE: 0, FAILS: -1}
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Scorecard:
         """The metrics `effect`, `low`, `high` and `holds` say whether a claim replicates.
 
         With ``general_`` before them they say whether it holds in general. `holds` is 1, -1, or 0 if inconclusive.
-        `runs` is the number of seeds or repetitions; where it is 0, the question has not been run.
+        `runs` is the number of seeds or repetitions.
         """
         tables = []
         for each in self.findings:
@@ -52,21 +51,19 @@ class Scorecard:
             for question, answer in each.answers.items():
                 ours, low, high = (number(value, sign=True) for value in answer.interval)
                 interval = f"{low}, {high}" if low else ""
-                lines.append([*claim, _SHORT[question], ours, interval, each.stated(question, self.margin)])
+                lines.append([*claim, _SHORT[question], ours, interval, each.verdict(question, self.margin)])
                 claim = [""] * len(claim)
         return lines
 
     def summary(self) -> Grid:
         """The claims, by their pair of verdicts."""
 
-        def rank(finding: Finding) -> list[tuple[int, str]]:
-            verdicts = (finding.verdict(question, self.margin) for question in QUESTIONS)
-            shortfalls = (finding.answers[question].shortfall for question in QUESTIONS)
-            return list(zip(map(list(_CODES).index, verdicts), shortfalls, strict=True))
+        def rank(finding: Finding) -> list[int]:
+            return [-_CODES[finding.verdict(question, self.margin)] for question in QUESTIONS]
 
         groups: dict[tuple[str, ...], dict[str, list[str]]] = defaultdict(lambda: {"Rooney": [], "Potash": []})
         for each in sorted(self.findings, key=rank):
-            verdicts = tuple(each.stated(question, self.margin) for question in QUESTIONS)
+            verdicts = tuple(each.verdict(question, self.margin) for question in QUESTIONS)
             groups[verdicts][each.paper].append(f"{each.claim.words}.")
         heading = ["On the paper's split", "In general", "Rooney et al. 2012", "Potash et al. 2017"]
         return [heading, *([*verdicts, *map(" ".join, claims.values())] for verdicts, claims in groups.items())]
@@ -75,10 +72,9 @@ class Scorecard:
         """The verdicts at other margins, as cells and as a table, for the claims whose wording needs a margin."""
         tables, lines = [], [["Claim", "Question", *(f"Margin {number(margin)}" for margin in margins)]]
         for each in (each for each in self.findings if each.claim.meaning != "better"):
-            for place, (question, answer) in enumerate(each.answers.items()):
+            for place, question in enumerate(each.answers):
                 verdicts = {margin: each.verdict(question, margin) for margin in margins}
-                asked = f"{question} So far: {answer.shortfall}" if answer.shortfall else question
-                lines.append(["" if place else each.name, asked, *verdicts.values()])
+                lines.append(["" if place else each.name, question, *verdicts.values()])
                 tables.append(_cells(each, question, {f"holds at {at:g}": _CODES[to] for at, to in verdicts.items()}))
         return pd.concat(tables, ignore_index=True), lines
 
@@ -106,10 +102,6 @@ class Scorecard:
 
     def _draw_answer(self, axes: Axes, row: int, finding: Finding, question: str) -> None:
         answer, verdict = finding.answers[question], finding.verdict(question, self.margin)
-        if note := (NOT_RUN if verdict == NOT_RUN else answer.shortfall):
-            axes.text(-0.98 * _WIDEST, row, note, va="center", color=GREY, fontsize=7, style="italic")
-        if verdict == NOT_RUN:
-            return
         (effect, low, high), (colour, marker) = answer.interval, _MARKS[verdict]
         shown = float(np.clip(effect, -0.96 * _WIDEST, 0.96 * _WIDEST))
         if shown == effect:

@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 
 from argmine.metrics.bootstrap import Replicates, Resampling, Score
 
-HOLDS, FAILS, INCONCLUSIVE, NOT_RUN = "holds", "does not hold", "inconclusive", "not run"
+HOLDS, FAILS, INCONCLUSIVE = "holds", "does not hold", "inconclusive"
 REPLICATES, GENERAL = QUESTIONS = "Does it replicate?", "Does it hold in general?"
 
 Meaning = Literal["better", "much better", "alike", "reached"]
@@ -39,66 +39,41 @@ def percentile_interval(effects: np.ndarray) -> Interval:
     return Interval(effects[0], *np.nanquantile(effects[1:], [0.025, 0.975]))
 
 
-class Repetitions(NamedTuple):
-    """A system's counts in the seeds or repetitions that are recorded, and how many of those the rules call for."""
-
-    recorded: Replicates
-    planned: int
-
-    @property
-    def suffice(self) -> bool:
-        """Whether there are enough for an interval, if only a provisional one."""
-        return len(self.recorded) >= min(2, self.planned)
-
-    @property
-    def shortfall(self) -> str:
-        """Such as ``3 of 5 seeds``; empty if all are recorded."""
-        unit = "repetitions" if any(len(folds) > 1 for folds in self.recorded) else "seeds"
-        return f"{len(self.recorded)} of {self.planned} {unit}" if len(self.recorded) < self.planned else ""
-
-
 @dataclass(frozen=True)
 class Evidence:
     """Repeated scores of some systems, the kind of interval that they give, and the counts behind them."""
 
     scores: Scores
     interval: Callable[[np.ndarray], Interval]
-    counts: Mapping[str, Repetitions]
+    counts: Mapping[str, Replicates]
 
     @classmethod
-    def over_seeds(cls, counts: Mapping[str, Repetitions], score: Score, constants: Scores) -> "Evidence":
+    def over_seeds(cls, counts: Mapping[str, Replicates], score: Score, constants: Scores) -> "Evidence":
         """A score for each seed or repetition, which is the mean over its folds. The documents stay fixed."""
 
-        def by_repetition(recorded: Replicates, planned: int) -> pd.DataFrame:
+        def by_repetition(recorded: Replicates) -> pd.DataFrame:
             totals = pd.DataFrame([table.sum() for folds in recorded for table in folds]).fillna(0)
-            means = score(totals).groupby(np.repeat(range(len(recorded)), list(map(len, recorded)))).mean()
-            return means.reindex(range(planned))  # so that two systems are paired by the seeds that both have
+            return score(totals).groupby(np.repeat(range(len(recorded)), list(map(len, recorded)))).mean()
 
-        scores = {name: by_repetition(*each) for name, each in counts.items() if each.suffice}
+        scores = {name: by_repetition(each) for name, each in counts.items()}
         return cls({**constants, **scores}, t_interval, counts)
 
     @classmethod
     def over_documents(
-        cls, counts: Mapping[str, Repetitions], score: Score, constants: Scores, draws: int
+        cls, counts: Mapping[str, Replicates], score: Score, constants: Scores, draws: int
     ) -> "Evidence":
         """A score for each bootstrap draw of the documents and the repetitions. All systems get the same documents."""
-        recorded = {name: each.recorded for name, each in counts.items() if each.suffice}
-        scores = dict(constants)
-        if documents := {name for each in recorded.values() for table in each[0] for name in table.index}:
-            resampling = Resampling(sorted(documents), draws)
-            scores |= {name: resampling.scores(each, score) for name, each in recorded.items()}
-        return cls(scores, percentile_interval, counts)
+        documents = {name for each in counts.values() for table in each[0] for name in table.index}
+        resampling = Resampling(sorted(documents), draws)
+        scores = {name: resampling.scores(each, score) for name, each in counts.items()}
+        return cls({**constants, **scores}, percentile_interval, counts)
 
 
 class Answer(NamedTuple):
-    """A claim's effect under one question, the seeds or repetitions that it rests on, and how far those fall short."""
+    """A claim's effect under one question, and how many seeds or repetitions it rests on."""
 
     interval: Interval
     repetitions: int
-    shortfall: str = ""
-
-
-_NO_ANSWER = Answer(Interval(math.nan, math.nan, math.nan), 0)
 
 
 @dataclass(frozen=True)
@@ -132,12 +107,8 @@ class Claim:
     def answer(self, evidence: Evidence) -> Answer:
         """Our effect. The claim needs all its differences, so the lowest counts, at each end of the interval too."""
         counts = [evidence.counts[system] for system, _ in (*self.first, self.second) if system in evidence.counts]
-        if not all(each.suffice for each in counts):
-            return _NO_ANSWER
         interval = Interval(*np.min([evidence.interval(each) for each in self.differences(evidence.scores)], axis=0))
-        # A deterministic baseline has one run, which stands against every seed.
-        fewest = min(counts, key=lambda each: (each.planned == 1, len(each.recorded)))
-        return Answer(interval, len(fewest.recorded), fewest.shortfall)
+        return Answer(interval, max(map(len, counts)))  # a deterministic baseline's one run stands against every seed
 
     def published_effect(self, published: Scores) -> float | None:
         """The effect in the paper's own numbers, if it prints them. Reaching its score has none: that would be 0."""
@@ -182,10 +153,4 @@ class Finding:
 
     def verdict(self, question: str, margin: float) -> str:
         """The verdict on one question."""
-        answer = self.answers[question]
-        return self.claim.verdict(answer.interval, margin) if answer.repetitions else NOT_RUN
-
-    def stated(self, question: str, margin: float) -> str:
-        """The verdict as a table gives it: if it is provisional, with what it rests on."""
-        verdict, shortfall = self.verdict(question, margin), self.answers[question].shortfall
-        return f"{verdict} so far ({shortfall})" if shortfall else verdict
+        return self.claim.verdict(self.answers[question].interval, margin)

@@ -70,8 +70,6 @@ class Run:
         How the corpus is turned into the method's input.
     settings : mapping
         The method's own settings.
-    optional : bool
-        Whether the notebooks do without it while it has no record. It is no part of the key.
     """
 
     method: Method
@@ -80,7 +78,6 @@ class Run:
     seed: int = 0
     reading: Mapping[str, Any] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
-    optional: bool = False
 
     @cached_property
     def description(self) -> dict[str, Any]:

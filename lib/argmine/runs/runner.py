@@ -9,7 +9,6 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import takewhile
 from typing import Any, TextIO
 
 from tqdm import tqdm
@@ -34,8 +33,6 @@ class Runner:
         How many runs to compute at once, each in a process of its own.
     scheduler : str
         The address of a Dask cluster to compute on instead.
-    complete : bool
-        Compute the optional runs too. So does a runner whose store ignores old records.
     progress : file, optional
         Where the progress bar is drawn; by default on standard error.
 
@@ -43,34 +40,24 @@ class Runner:
     ----------
     read, computed : dict of Record
         The records so far, by key.
-    not_run : set of str
-        The keys of the optional runs that were left out.
     """
 
     store: Store
     jobs: int = 1
     scheduler: str = ""
-    complete: bool = False
     progress: TextIO | None = None
     read: dict[str, Record] = field(default_factory=dict, init=False, repr=False)
     computed: dict[str, Record] = field(default_factory=dict, init=False, repr=False)
-    not_run: set[str] = field(default_factory=set, init=False, repr=False)
 
     def records(self, runs: Iterable[Run]) -> list[Record]:
-        """A record for each run, in order. Each is stored as soon as it is computed.
-
-        The list ends before the first optional run that is left out, so a record's place is always that of its run.
-        """
+        """A record for each run, in order. Each is stored as soon as it is computed."""
         runs = list(runs)
         new = {run.key: run for run in runs if run.key not in self.read and run.key not in self.computed}
         self.read |= {key: record for key, run in new.items() if (record := self.store.get(run))}
-        absent = [run for run in runs if run.key in new and run.key not in self.read]
-        wanted = {run.key: run for run in absent if not run.optional or self.complete or self.store.since}
-        self.not_run = (self.not_run | {run.key for run in absent}) - wanted.keys() - self.read.keys()
-        if wanted:
-            self._compute(list(wanted.values()))
+        if absent := [run for key, run in new.items() if key not in self.read]:
+            self._compute(absent)
         known = self.read | self.computed
-        return [known[run.key] for run in takewhile(lambda run: run.key in known, runs)]
+        return [known[run.key] for run in runs]
 
     def record(self, run: Run) -> Record:
         """The record of one run."""
@@ -80,10 +67,6 @@ class Runner:
         """The records of named groups of runs. They are computed together, so that no worker waits."""
         self.records(run for runs in groups.values() for run in runs)
         return {name: self.records(runs) for name, runs in groups.items()}
-
-    def whole_groups(self, groups: Mapping[str, Sequence[Run]]) -> dict[str, list[Record]]:
-        """Like `groups`, but a group gets no records unless all its runs have one."""
-        return {name: found if len(found) == len(groups[name]) else [] for name, found in self.groups(groups).items()}
 
     def _compute(self, runs: list[Run]) -> None:
         for corpus in {run.corpus for run in runs if run.corpus}:

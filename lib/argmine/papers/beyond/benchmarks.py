@@ -25,14 +25,14 @@ SURE = (0.5, 0.7, 0.9)  # the confidences from which links are counted apart
 Data = tuple[dict[str, Parts], dict[str, list[Document]]]  # the corpora to train on, and the test sets
 
 
-def run_of(recipe: Recipe, tests: Sequence[str], *, optional: bool = False) -> Run:
+def run_of(recipe: Recipe, tests: Sequence[str]) -> Run:
     """The run that scores a recipe's parser on some test sets, each named as for `corpora.load`."""
     trains_on = sorted({corpus for each in recipe.lineage() for corpus in each.passes})
     # The last two are there for the run's key.
     digests = [corpora.digest(name) for name in sorted({*trains_on, *map(_corpus_of, tests)})]
     revision = REVISIONS.get(Settings(**recipe.settings).encoder)
     reading = {"trains_on": trains_on, "tests": list(tests), "digests": digests, "encoder_revision": revision}
-    return Run(METHOD, _corpus_of(tests[0]), reading=reading, settings=asdict(recipe), optional=optional)
+    return Run(METHOD, _corpus_of(tests[0]), reading=reading, settings=asdict(recipe))
 
 
 def _corpus_of(test: str) -> str:

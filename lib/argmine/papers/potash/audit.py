@@ -11,7 +11,7 @@ from argmine.corpora.splitting import FOLDS
 from argmine.metrics.f1 import total_f1
 from argmine.notebook.cells import cells, once
 from argmine.papers.potash import published
-from argmine.papers.potash.experiments import Potash, optional, scores
+from argmine.papers.potash.experiments import Potash, scores
 from argmine.papers.potash.methods import OVERLAP
 from argmine.runs.profiles import PROFILES
 from argmine.runs.record import Record
@@ -73,7 +73,7 @@ class PotashAudit:
         """Their learning curves, averaged over stretches of epochs that grow by a tenth. Metrics are their ends."""
         rows = {}
         for name, records in self._both_schedules().items():
-            for quantity in ("validation_link", "loss") if records else ():
+            for quantity in ("validation_link", "loss"):
                 curves = _curves(records, quantity).T
                 epochs = pd.Series(curves.index.astype(int), curves.index)
                 ends = epochs.groupby(np.ceil(np.log(epochs) / np.log(1.1))).transform("max")
@@ -83,8 +83,7 @@ class PotashAudit:
     def reading_runs(self, split: str) -> dict[str, list[Run]]:
         """The runs of each reading of the paper: three seeds on the ``dev`` split, or two on the ``official`` one."""
         seeds = range(self.study.seeds or (3 if split == "dev" else 2))
-        runs = {name: [self.study.run("essays", split, seed, **READINGS[name]) for seed in seeds] for name in READINGS}
-        return {name: optional(each) for name, each in runs.items()} if split == "dev" else runs
+        return {name: [self.study.run("essays", split, seed, **READINGS[name]) for seed in seeds] for name in READINGS}
 
     def readings(self, split: str) -> pd.DataFrame:
         """The essays' scores without the lead-in words, and with the other reading of dropout."""
@@ -146,10 +145,10 @@ class PotashAudit:
                 "all": self.study.microtexts(),
                 "first": brief.microtexts(),
                 "chosen": [brief.microtexts(**TRAININGS[name])[fold] for fold, name in enumerate(best)],
+                "other links": self.study.other_convention(),
                 "first, other links": brief.other_convention(),
             }
         )
-        found |= self.study.runner.whole_groups({"other links": self.study.other_convention()})
         rows = {
             "The paper's method": scores(found["all"]),
             "With spanning-tree decoding": scores(found["all"], "forest"),
@@ -173,12 +172,12 @@ class PotashAudit:
         """The same seed and folds under both schedules. The sample has only its own."""
         names = ("sample", "sample") if self.study.profile.is_sample else ("standard", "paper")
         ours, papers = (replace(self._brief, seeds=1, profile=PROFILES[name]) for name in names)
-        return self.study.runner.whole_groups(
+        return self.study.runner.groups(
             {
                 "Essays, our schedule": ours.essays(),
-                "Essays, the paper's schedule": optional(papers.essays()),
+                "Essays, the paper's schedule": papers.essays(),
                 "Microtexts, our schedule": ours.microtexts(),
-                "Microtexts, the paper's schedule": optional(papers.microtexts()),
+                "Microtexts, the paper's schedule": papers.microtexts(),
             }
         )
 

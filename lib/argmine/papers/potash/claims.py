@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from argmine.corpora.splitting import FOLDS
+from argmine.metrics.bootstrap import Replicates
 from argmine.metrics.f1 import f1_scores
 from argmine.papers.potash import published
 from argmine.papers.potash.audit import READINGS, PotashAudit
 from argmine.papers.potash.experiments import Potash, table_of
 from argmine.papers.potash.methods import LENGTHS
-from argmine.papers.verdicts import GENERAL, REPLICATES, Claim, Evidence, Finding, Meaning, Repetitions
+from argmine.papers.verdicts import GENERAL, REPLICATES, Claim, Evidence, Finding, Meaning
 from argmine.runs.run import Run
 
 JOINT, ILP, PAPER = "Joint Model", "ILP Joint Model", "the paper's"
@@ -95,13 +96,12 @@ def own_findings(study: Potash, draws: int) -> list[Finding]:
     ]
 
 
-def _counts(study: Potash, runs: Mapping[str, Sequence[Run]], folds: int = 1) -> dict[str, Repetitions]:
+def _counts(study: Potash, runs: Mapping[str, Sequence[Run]], folds: int = 1) -> dict[str, Replicates]:
     """Each row's counts by document. Every `folds` of its runs are one repetition."""
-    counts: dict[str, Repetitions] = {}
+    counts: dict[str, Replicates] = {}
     for name, records in study.runner.groups(runs).items():
         tables = [record[table_of(name, records)] for record in records]
-        starts = range(0, len(runs[name]), folds)
-        recorded = [tables[at : at + folds] for at in starts if len(tables) >= min(at + folds, len(runs[name]))]
         # A fold of the sample may have no paragraph of some length.
-        counts[name] = Repetitions([[table for table in each if not table.empty] for each in recorded], len(starts))
+        repetitions = (tables[at : at + folds] for at in range(0, len(tables), folds))
+        counts[name] = [[table for table in each if not table.empty] for each in repetitions]
     return counts

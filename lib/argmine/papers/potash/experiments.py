@@ -1,7 +1,7 @@
 """The experiments of Potash et al.: which runs its four tables are drawn from."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from argmine.corpora.splitting import FOLDS
 from argmine.metrics.f1 import f1_scores
 from argmine.notebook.cells import cells
+from argmine.notebook.tables import counted
 from argmine.papers.potash import published
 from argmine.papers.potash.methods import BASELINES, POINTER
 from argmine.pointer.settings import PRESETS, Settings
@@ -17,18 +18,9 @@ from argmine.runs.record import Record
 from argmine.runs.run import Run
 from argmine.runs.runner import Runner
 
-_NEEDED_SEEDS = 3  # a row on the essays can be shown without its further seeds
-
-
-def optional(runs: Sequence[Run], after: int = 0) -> list[Run]:
-    """The same runs, of which all but the first few are computed only on request."""
-    return [replace(run, optional=number >= after) for number, run in enumerate(runs)]
-
 
 def scores(records: Sequence[Record], table: str = "test") -> pd.DataFrame:
     """The paper's metrics from one table of counts, with a line for each record."""
-    if not records:
-        return pd.DataFrame(columns=published.METRICS)
     return f1_scores(pd.DataFrame([record[table].sum() for record in records])).filter(published.METRICS)
 
 
@@ -72,12 +64,11 @@ class Potash:
     def essays(self, system: str = "Joint Model", **changes: Any) -> list[Run]:
         """One run a seed, on the essays' official split."""
         seeds = (self.seeds or self.profile.seeds) if system in PRESETS else 1
-        runs = [self.run("essays", "official", seed, system, **changes) for seed in range(seeds)]
-        return optional(runs, after=self.seeds or _NEEDED_SEEDS)
+        return [self.run("essays", "official", seed, system, **changes) for seed in range(seeds)]
 
     def essay_folds(self, system: str = "Joint Model") -> list[Run]:
         """One run for each of our five folds over all the essays. Their seeds follow those of the official split."""
-        return optional([self.run("essays", f"fold-{fold}", FOLDS + fold, system) for fold in range(FOLDS)])
+        return [self.run("essays", f"fold-{fold}", FOLDS + fold, system) for fold in range(FOLDS)]
 
     def microtexts(self, system: str = "Joint Model", *, split: str = "fold", **changes: Any) -> list[Run]:
         """One run for each of the microtexts' folds, with a seed of its own. `split` may also be ``inner``."""
@@ -86,7 +77,7 @@ class Potash:
 
     def other_convention(self) -> list[Run]:
         """The microtexts' folds when undercuts and linked premises point to the target of their edge."""
-        return optional(self.microtexts(links="all-to-target"), after=FOLDS)
+        return self.microtexts(links="all-to-target")
 
     def scores(self, rows: Mapping[str, Sequence[Run]]) -> dict[str, pd.DataFrame]:
         """The scores of each row's runs. A baseline's row must bear its name."""
@@ -112,20 +103,14 @@ class Potash:
     def cross_validated(self) -> pd.DataFrame:
         """The rows of Tables 1 and 3 over all the essays, in five folds."""
         systems = [name for name in published.TABLE_1 | published.TABLE_3 if name != "All features"]
-        found = self.runner.whole_groups({name: self.essay_folds(name) for name in systems})
-        return cells({name: scores(records, table_of(name, records)) for name, records in found.items()})
+        return cells(self.scores({name: self.essay_folds(name) for name in systems}))
 
 
 def seeds_in(table: pd.DataFrame) -> str:
-    """For a caption: how many seeds a table's rows have. Rows that have fewer than the others are named."""
-    runs = table.groupby("row", sort=False).runs.max()
-    seeded = runs[table.groupby("row", sort=False).sd.count() > 0]
-    if seeded.empty:
-        return "1 seed" if runs.any() else "seeds"
-    fewer = [f"{row}: {count}" for row, count in seeded.items() if count < seeded.max()]
-    return f"{seeded.max()} seeds" + (f" ({'; '.join(fewer)})" if fewer else "")
+    """For a caption: how many seeds a table's rows have."""
+    return counted(table.runs.max(), "seed")
 
 
 def table_of(row: str, records: Sequence[Record]) -> str:
     """The table that holds a row's counts. A baseline and a paragraph length each have one of their own name."""
-    return row if records and row in records[0].tables else "test"
+    return row if row in records[0].tables else "test"

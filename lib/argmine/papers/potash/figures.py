@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from argmine.notebook.style import BLUE, COLUMN, GREY, PAGE, SERIES, Canvas, styled
-from argmine.notebook.tables import HEADINGS
+from argmine.notebook.tables import HEADINGS, counted
 
 _QUANTITIES = {"validation_link": "Link accuracy", "validation_type": "Type accuracy", "loss": "Training loss"}
 _ENCODER, _DECODER, _LAYER, _INPUT, _TYPE = "#C5E3F6", "#F9DFA6", "#E8E8E8", "white", "#D9F0E6"
@@ -98,7 +98,7 @@ def learning_curves(cells: pd.DataFrame) -> Figure:
                 epochs, curve.ours - curve.sd, curve.ours + curve.sd, color=colour, alpha=0.18, linewidth=0
             )
             axes.grid(axis="y", visible=True)
-        panels[0, column].set_title(f"{corpus}: mean ± sd of {curve.runs.max()} run(s)")
+        panels[0, column].set_title(f"{corpus}: mean ± sd of {counted(curve.runs.max(), 'run')}")
         panels[1, column].set_xlabel("Epoch")
     panels[0, 0].set_ylabel("Validation accuracy")
     panels[1, 0].set_ylabel(_QUANTITIES["loss"])
@@ -116,8 +116,7 @@ def schedules(cells: pd.DataFrame) -> Figure:
         for axes, quantity in zip(panels[:, column], ("validation_link", "loss"), strict=True):
             for name, (colour, dashes) in lines.items():
                 curve = cells[cells.row == f"{corpus}, {name}: {quantity}"]
-                label = name.capitalize() + (": not run" if curve.empty else "")
-                axes.plot(curve.metric.astype(int), curve.ours, dashes, color=colour, label=label)
+                axes.plot(curve.metric.astype(int), curve.ours, dashes, color=colour, label=name.capitalize())
             axes.grid(axis="y")
         runs = curve.runs.max()
         panels[0, column].set_title(f"{corpus}: mean of {runs} folds" if runs > 1 else corpus)
@@ -156,7 +155,8 @@ def gap_curves(cells: pd.DataFrame, published: float) -> Figure:
         smooth = curve.ours.rolling(window, center=True, min_periods=1).mean()
         axes.plot(curve.metric.astype(int), smooth, color=colour, marker=marker, markevery=2 * window, label=name)
     axes.axhline(published, color=GREY, linestyle="--", linewidth=1, label="The paper's, on the test folds")
-    axes.set(xlabel="Epoch", ylabel=f"Link macro F1 on the inner folds\n(mean of {window} epoch(s) and all folds)")
+    averaged = f"mean of {counted(window, 'epoch')} and all folds"
+    axes.set(xlabel="Epoch", ylabel=f"Link macro F1 on the inner folds\n({averaged})")
     axes.grid(axis="y")
     figure.legend(loc="outside lower center", ncols=2, fontsize=8)
     return figure

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from argmine.metrics.bootstrap import Replicates
 from argmine.papers.rooney import published
 from argmine.papers.rooney.experiments import Rooney, scores
-from argmine.papers.verdicts import GENERAL, REPLICATES, Claim, Evidence, Finding, Meaning, Repetitions
+from argmine.papers.verdicts import GENERAL, REPLICATES, Claim, Evidence, Finding, Meaning
 from argmine.runs.run import Run
 
 PUBLISHED = {name: {"overall": published.ACCURACY} for name in ("the paper's", "n = 2")}
@@ -63,8 +64,8 @@ def own_findings(study: Rooney, draws: int) -> list[Finding]:
     return [Finding.of("Rooney", claim, evidence, {}) for claim in OWN_QUESTIONS]
 
 
-def _repeated(study: Rooney, runs: Mapping[str, Run]) -> dict[str, Repetitions]:
+def _repeated(study: Rooney, runs: Mapping[str, Run]) -> dict[str, Replicates]:
     """Each cross-validation's counts by text, repeated with as many seeds as the profile has."""
     seeds = range(study.profile.seeds)
     found = study.runner.groups({name: [replace(run, seed=seed) for seed in seeds] for name, run in runs.items()})
-    return {name: Repetitions([[each["texts"]] for each in records], len(seeds)) for name, records in found.items()}
+    return {name: [[each["texts"]] for each in records] for name, records in found.items()}
