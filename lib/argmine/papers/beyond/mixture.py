@@ -16,7 +16,7 @@ _CONNECTIVES = (
     "on the other hand|since|so(?! (?:many|much|far|long))|therefore|though|thus|whereas|yet"
 )
 _OPENING = re.compile(rf"[\s.,;:–—-]*(?:(?:{_CONNECTIVES})[,\s]+)*", re.IGNORECASE)
-_CLOSING = " \t\r\n.,;:!?–—-"
+_CLOSING = re.compile(r"(?<=\w)[\s.,;:!?–—-]+$")  # not after a bracket or the like, with which it is one token
 _SENTENCE_GAP = re.compile(r"(?<=[.!?])\s+(?![a-z])|\s*\n\s*")
 
 _JOINED, _DIVIDED = 0.45, 0.2  # the shares of texts that lose their paragraph breaks, or gain some
@@ -59,7 +59,7 @@ def _typed(component: Component, *, is_premise: bool) -> Component:
 
 
 def _trimmed(component: Component, text: str) -> Component:
-    words = text[component.start : component.end].rstrip(_CLOSING)
+    words = _CLOSING.sub("", text[component.start : component.end].rstrip())
     kept = _OPENING.sub("", words, count=1)
     end = component.start + len(words)
     return replace(component, text=kept, spans=((end - len(kept), end),)) if kept else component

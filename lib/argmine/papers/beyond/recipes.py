@@ -137,3 +137,8 @@ def trained(recipe: Recipe, data: Mapping[str, Parts]) -> "Parser":
 ESSAYS = Recipe({"essays": 1})
 _ONE_EPOCH = {"epochs": 1, "excerpts": 0.15}
 WITHOUT_CDCP = Recipe({"essays": 1.2, "abstrct": 0.8, "microtexts-2": 4, "araucaria": 2}, _ONE_EPOCH, ESSAYS)
+GENERAL = Recipe(
+    {"essays": 3.5, "abstrct": 1.5, "cdcp": 4, "microtexts-2": 5, "araucaria": 1.5},
+    _ONE_EPOCH | {"adapter_rate": 4e-4},
+    WITHOUT_CDCP,
+)
