@@ -1,6 +1,7 @@
 """Several corpora in the essays' labels, and the recipes that train on them."""
 
 from dataclasses import asdict, replace
+from itertools import chain
 from random import Random
 
 import pytest
@@ -84,8 +85,8 @@ def test_any_graph_comes_out_in_the_essays_labels(document):
 
 def test_a_few_documents_are_among_those_of_every_larger_draw():
     data = {"sample": recipes.parts("sample")}
-    few, more = (sum(recipes.divided(Recipe({"sample": 1}, documents=size), data), []) for size in (6, 12))
-    assert (len(few), len(more)) == (6, 12) and set(few) < set(more) < set(data["sample"][0])
+    few, more = ({*chain(*recipes.divided(Recipe({"sample": 1}, documents=size), data))} for size in (6, 12))
+    assert (len(few), len(more)) == (6, 12) and few < more < set(data["sample"][0])
 
 
 def test_a_run_trains_its_start_first_and_counts_as_evaluate_does(tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""The parser that comes in the package is the one that was scored, and does what its card says."""
+"""The parsers that come in the package are those that were scored, and do what their cards say."""
 
 import hashlib
 import re
@@ -7,19 +7,25 @@ import textwrap
 import pandas as pd
 import pytest
 
+import argmine
 from argmine import corpora
 from argmine.metrics.diagnosis import verdicts
-from argmine.metrics.f1 import total_f1
+from argmine.metrics.f1 import f1_scores, total_f1
 from argmine.metrics.matching import count_table
 from argmine.papers.beyond.experiments import GIVEN, RAW_TEXT, Parsing
+from argmine.papers.beyond.models import Models
 from argmine.papers.examples import ESSAY
 from argmine.papers.potash.experiments import Potash
 from argmine.parser.settings import SHIPPED
+from argmine.parser.store import PARSERS
 from argmine.paths import shipped
 from argmine.runs.profiles import PROFILES
 from argmine.runs.record import Store
+from argmine.runs.runner import Runner
 from argmine.view.terminal import tree
-from support import ROOT
+from support import ROOT, notes
+
+NAMES = ["general", "multilingual", "essays", "cdcp"]
 
 
 @pytest.fixture(scope="module")
@@ -27,17 +33,54 @@ def record():
     return Store(shipped("results")).get(Parsing(Potash(None, PROFILES["standard"])).run("essays", "official"))
 
 
-def test_the_weights_are_those_of_the_record(record):
-    weights = (SHIPPED / "weights.safetensors").read_bytes()
-    assert hashlib.sha256(weights).hexdigest() == record["training"].weights_sha256.iloc[0]
-    assert len(weights) < 30e6
+@pytest.fixture(scope="module")
+def essays(shipped_parser):
+    return argmine.load("essays")
 
 
-def test_it_gives_the_recorded_counts_again(shipped_parser, record, real_corpora):
+def benchmark_record(name):
+    return Models(Runner(Store(shipped("results"))), PROFILES["standard"]).record(name)
+
+
+def test_the_weights_are_those_of_the_records(record):
+    weights = {path.parent.name: path.read_bytes() for path in SHIPPED.glob("*/weights.safetensors")}
+    digests = {name: hashlib.sha256(each).hexdigest() for name, each in weights.items()}
+    assert digests == {name: benchmark_record(name)["training"].weights_sha256.iloc[0] for name in NAMES}
+    assert digests["essays"] == record["training"].weights_sha256.iloc[0]
+    assert sum(map(len, weights.values())) < 45e6
+
+
+def test_essays_gives_the_recorded_counts_again(essays, record, real_corpora):
     test = set(corpora.split("essays", "official")[1][:16])
-    counts = count_table(*shipped_parser.compare([each for each in corpora.load("essays") if each.id in test]))
+    counts = count_table(*essays.compare([each for each in corpora.load("essays") if each.id in test]))
     # Another processor, or the float32 that some need, decides about 2% of these 250 components the other way.
     pd.testing.assert_series_equal(counts.sum(), record["test"].loc[counts.index, counts.columns].sum(), atol=8, rtol=0)
+
+
+@pytest.mark.parametrize(
+    ("name", "test"), [("general", "microtexts"), ("multilingual", "microtexts-de"), ("cdcp", "cdcp:test")]
+)
+def test_the_others_give_their_recorded_links_again(name, test, shipped_parser, real_corpora):
+    gold = corpora.load(test)
+    with notes() as told:
+        parses = list(argmine.load(name).parse_all(gold))
+    assert told == []
+    assert any(len(each.relations) > len(each.parents()) for each in parses) == (name == "cdcp")
+    recorded = f1_scores(benchmark_record(name)["counts"]).at[test, "unlabelled"]
+    assert argmine.evaluate(gold, parses, unlabelled=True)["edge_f1_50"] == pytest.approx(recorded, abs=0.025)
+
+
+def test_the_default_has_the_labels_of_essays(shipped_parser):
+    ours, theirs = shipped_parser.description.scheme, PARSERS.load(SHIPPED / "essays")[0].scheme
+    assert (ours.types, ours.links, ours.attributes) == (theirs.types, theirs.links, theirs.attributes)
+    assert not ours.several_targets
+
+
+def test_the_default_finds_the_argument_in_one_sentence(shipped_parser):
+    parsed = shipped_parser.parse("Smoking should be banned because it harms others.")
+    found = [(each.type, each.text) for each in parsed.components]
+    assert found == [("Claim", "Smoking should be banned"), ("Premise", "it harms others")]
+    assert [(each.source, each.type, each.target) for each in parsed.relations] == [("T2", "supports", "T1")]
 
 
 def test_the_record_has_the_whole_training_time(record):
@@ -49,13 +92,13 @@ def test_the_card_shows_the_recorded_scores(record):
     for part in ("component", "relation"):
         bins = record["calibration"].filter(like=part, axis=0)
         scores.append((bins.right - bins.confidence).abs().sum() / bins["count"].sum())
-    card = (SHIPPED / "README.md").read_text("utf-8")
+    card = (SHIPPED / "essays/README.md").read_text("utf-8")
     assert re.findall(r"\*\*(\.\d+)\*\*", card) == [f"{score:.3f}"[1:] for score in scores]
     assert f"`{record['training'].scored_in.iloc[0]}`" in card
 
 
-def test_its_curves_are_those_of_the_development_essays(shipped_parser, real_corpora):
-    found = verdicts(shipped_parser.compare(corpora.load("essays:dev"))[0]).groupby("part").mean()
+def test_its_curves_are_those_of_the_development_essays(essays, real_corpora):
+    found = verdicts(essays.compare(corpora.load("essays:dev"))[0]).groupby("part").mean()
     assert found.confidence.tolist() == pytest.approx(found.right.tolist(), abs=0.03)
 
 

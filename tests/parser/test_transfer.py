@@ -69,7 +69,7 @@ def test_what_does_not_fit_the_start_is_refused(tiny_model, tmp_path):
 def test_a_folder_wins_over_a_name_only_if_it_holds_a_parser(tiny_model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "essays").mkdir()
-    assert folder_of("essays") == SHIPPED
+    assert folder_of("essays") == SHIPPED / "essays"
     shutil.copytree(tiny_model, "essays", dirs_exist_ok=True)
     assert folder_of("essays").resolve() == tmp_path / "essays"
     with pytest.raises(InputError, match=r"none of the shipped parsers \(essays\)"):

@@ -92,7 +92,7 @@ def test_the_corpora_are_told_apart(real_corpora):
 
 
 def test_training_the_english_encoder_on_another_language_gets_a_note():
-    with pytest.warns(Notice, match="texts in German, .*xlm-roberta-base"):
+    with pytest.warns(Notice, match="texts in German, .*--from multilingual"):
         assert language.learned_from([Document("", GERMAN), SAMPLE[0]], Settings.encoder) == ["English", "German"]
 
 

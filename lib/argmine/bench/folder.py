@@ -20,7 +20,7 @@ from argmine.parser.settings import SHIPPED
 
 def entries(quick: bool) -> Iterator[Entry]:
     """Yield the suite's one entry."""
-    yield growth(SHIPPED, "the shipped parser", quick)
+    yield growth(SHIPPED / "essays", "the shipped parser", quick)
 
 
 def processor() -> str:

@@ -27,13 +27,13 @@ def entries(quick: bool) -> Iterator[Entry]:
     """Yield the suite's three entries."""
     with tempfile.TemporaryDirectory() as tiny:
         fit(corpora.load("sample"), [], Settings(**TINY), Path(tiny))
-        model = tiny if quick else SHIPPED
+        model = tiny if quick else SHIPPED / "essays"
         with threadpool_limits(1):
             parser = load(model)
             yield _against_the_encoder(parser, *essay_texts(2 if quick else 12, real=not quick))
             yield _against_float32(parser, load(model, precision="float32"), *annotated_essays(quick, held_out=True))
         # A large encoder costs the same for every essay, and would hide any growth in the rest. The suite `folder`
-        # does use the shipped one.
+        # does use a shipped one.
         yield growth(Path(tiny), "a tiny encoder", quick)
 
 

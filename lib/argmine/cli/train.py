@@ -12,7 +12,7 @@ def add_arguments(command: ArgumentParser) -> None:
     """Declare the command's arguments."""
     command.add_argument("corpus", nargs="+", metavar="CORPUS_OR_PATH", help=SOURCE)
     command.add_argument("--out", required=True, type=Path, metavar="DIR", help="where the parser goes")
-    about = "go on from a trained parser, such as essays, with its labels or new ones"
+    about = "go on from a trained parser, such as general, with its labels or new ones"
     command.add_argument("--from", dest="start", metavar="NAME_OR_DIR", help=about)
     command.add_argument("--dev", metavar="PATH", help="development documents; default: a tenth of the corpus")
     command.add_argument("--encoder", metavar="NAME_OR_DIR", help="from the Hugging Face hub; default: roberta-base")

@@ -25,7 +25,7 @@ from argmine.parser.labels import ABSENT, Edge, Scheme
 from argmine.parser.language import noting_others
 from argmine.parser.model import Network
 from argmine.parser.precision import CALIBRATION_TEXT, choose_precision, lower_precision, uses_bfloat16
-from argmine.parser.settings import SHIPPED
+from argmine.parser.settings import DEFAULT_MODEL, SHIPPED
 from argmine.parser.store import PARSERS, Description, folder_of
 from argmine.parser.tokens import Tokens, check_length, tokenize
 from argmine.training.loop import Arrays, assign
@@ -252,12 +252,13 @@ def _batched(documents: Iterable[Document], characters: int) -> Iterator[list[Do
 def load(
     model: StrPath | None = None, *, encoder: StrPath | None = None, device: str = "auto", precision: str = "auto"
 ) -> Parser:
-    """Load the shipped parser, or one that `train` made.
+    """Load a shipped parser, or one that `train` made.
 
     Parameters
     ----------
     model : str or path, optional
-        The folder of a trained parser, or the name of a shipped one. The default is ``"essays"``.
+        The folder of a trained parser, or the name of a shipped one: ``general``, which is the default,
+        ``multilingual``, ``essays`` or ``cdcp``.
     encoder : path, optional
         A folder with a copy of the parser's encoder. Without it, the encoder is downloaded once.
     device : {"auto", "cpu", "cuda"}
@@ -269,7 +270,7 @@ def load(
     Parser
         Its docstring has an example.
     """
-    description, weights = PARSERS.load(folder_of(model or SHIPPED))
+    description, weights = PARSERS.load(folder_of(model or SHIPPED / DEFAULT_MODEL))
     return assemble(description, weights, encoder=encoder, device=device, precision=precision)
 
 

@@ -10,7 +10,6 @@ from argmine.text.language import languages
 
 _LEAST_SHARE = 0.1  # of the training documents, from which a language counts as learned
 _MOST_NAMED = 5
-_REMEDY = "train with --encoder FacebookAI/xlm-roberta-base"
 
 
 def learned_from(documents: Sequence[Document], encoder: str) -> list[str]:
@@ -18,7 +17,8 @@ def learned_from(documents: Sequence[Document], encoder: str) -> list[str]:
     counts = Counter(name for document in documents for name in languages(document.text))
     found = sorted(name for name, count in counts.items() if count >= _LEAST_SHARE * len(documents))
     if encoder == Settings.encoder and (others := [name for name in found if name != "English"]):
-        notify(f"The corpus has texts in {', '.join(others)}, but {encoder} knows only English; {_REMEDY}")
+        named = ", ".join(others)
+        notify(f"The corpus has texts in {named}, but {encoder} knows only English; train --from multilingual")
     return found
 
 
@@ -31,7 +31,7 @@ def noting_others(documents: Iterable[Document], known: Collection[str]) -> Iter
             if count <= _MOST_NAMED:
                 notify(
                     f"{document.id} seems to be in {others[0]}, but this parser knows only {', '.join(known)}, so its "
-                    f"graph and confidences are not to be trusted. For {others[0]}, annotate some texts and {_REMEDY}"
+                    "graph and confidences are not to be trusted. Use --model multilingual (load('multilingual'))"
                 )
         yield document
     if count > _MOST_NAMED:

@@ -1,4 +1,4 @@
-"""What can be chosen when a parser is trained. The defaults are those of the shipped one."""
+"""What can be chosen when a parser is trained. The defaults are those of the shipped `essays`."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -8,7 +8,8 @@ from typing import Any
 from argmine.document import Document
 from argmine.errors import InputError
 
-SHIPPED = Path(__file__).parent / "models" / "essays"
+SHIPPED = Path(__file__).parent / "models"
+DEFAULT_MODEL = "general"
 BLANK = "blank"  # in place of an encoder's name: a tiny one that was never pretrained, and needs no download
 # Settings that learn the bundled sample in seconds.
 TINY: dict[str, Any] = {

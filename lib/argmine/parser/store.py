@@ -38,7 +38,7 @@ PARSERS = ModelStore("parser", "parser.json", StoredFormat("argmine-parser", Des
 
 def folder_of(model: str | os.PathLike[str]) -> Path:
     """Find a parser by its folder, or a shipped one by its name. A folder wins only if it holds a parser."""
-    folder, shipped = Path(model).expanduser(), {each.name: each for each in SHIPPED.parent.iterdir() if each.is_dir()}
+    folder, shipped = Path(model).expanduser(), {each.name: each for each in SHIPPED.iterdir() if each.is_dir()}
     if not PARSERS.holds_model(folder) and isinstance(model, str) and model.lower() in shipped:
         return shipped[model.lower()]
     if not folder.exists():

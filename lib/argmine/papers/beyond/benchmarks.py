@@ -50,7 +50,8 @@ def _load(_: Sequence[Document], trains_on: Sequence[str], tests: Sequence[str],
 def _train_and_score(run: Run, data: Data, _: Split | None) -> Tables:
     recipe = Recipe.from_dict(run.settings)
     parser = trained(recipe, data[0])
-    counts, bins = {}, {}
+    counts = {}
+    bins: dict[str, pd.Series] = {}
     for test, gold in data[1].items():
         parses = list(parser.parse_all(gold))
         is_own_scheme = list(recipe.passes) == [_corpus_of(test)]

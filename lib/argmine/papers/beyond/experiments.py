@@ -1,4 +1,4 @@
-"""The experiments with our parser: how its runs are computed, and its tables beside the pointer model's."""
+"""The parser on the papers' corpora: how its runs are computed, and its tables beside the pointer model's."""
 
 import shutil
 from collections.abc import Sequence
@@ -16,6 +16,7 @@ from argmine.metrics.f1 import f1_scores, total_f1
 from argmine.metrics.matching import count_table
 from argmine.notebook.cells import cells, once
 from argmine.papers.beyond.benchmarks import seconds_in
+from argmine.papers.beyond.models import PUBLISHED
 from argmine.papers.beyond.recipes import REVISIONS, ROBERTA
 from argmine.papers.potash import published
 from argmine.papers.potash.experiments import Potash
@@ -29,7 +30,7 @@ PARSER, POINTER = "Our parser", "Pointer model"
 
 # The best published scores on the essays' test set that we know of. They are second-hand: we have not seen the papers.
 BEST_WITH_GIVEN_COMPONENTS = {"Liu et al. 2023": {"type_macro": 0.892, "link_macro": 0.827, "polarity_macro": 0.810}}
-BEST_FROM_RAW_TEXT = {"Kawarada et al. 2024": {"component": 0.80, "relation": 0.61}}
+BEST_FROM_RAW_TEXT = {"Kawarada et al. 2024": PUBLISHED["Essays: Kawarada et al. 2024"]}
 
 Corpus = tuple[Sequence[Document], set[str]]  # the documents, and the ids of those that choose the epoch
 
@@ -79,7 +80,7 @@ class Parsing:
     potash: Potash
 
     def run(self, corpus: str, split: str, seed: int = 0) -> Run:
-        """One training of the parser. On the essays' official split, with the defaults, it gave the shipped one."""
+        """One training of the parser. On the essays' official split, with the defaults, it gave `essays`."""
         profile = self.potash.profile
         settings = asdict(Settings()) | (TINY if profile.is_sample else {"revision": REVISIONS[ROBERTA]})
         settings["epochs"] = self.potash.epochs or settings["epochs"]

@@ -142,3 +142,8 @@ GENERAL = Recipe(
     _ONE_EPOCH | {"adapter_rate": 4e-4},
     WITHOUT_CDCP,
 )
+MULTILINGUAL = Recipe(
+    {"essays": 2, "abstrct": 0.8, "cdcp": 2.5, "microtexts-2": 8, "araucaria": 2},
+    _ONE_EPOCH | {"encoder": XLM_ROBERTA},
+)
+CDCP = Recipe({"cdcp": 1}, {"epochs": 6})

@@ -1,0 +1,113 @@
+"""The tables of the shipped parsers: on each benchmark, across genres, and how far their confidences hold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from argmine.metrics.f1 import f1_scores
+from argmine.notebook.cells import cells, once
+from argmine.papers.beyond import recipes
+from argmine.papers.beyond.benchmarks import JOINED, SURE, run_of
+from argmine.papers.beyond.recipes import Recipe
+from argmine.parser.settings import TINY
+from argmine.runs.profiles import Profile
+from argmine.runs.record import Record
+from argmine.runs.runner import Runner
+
+TESTS = {
+    "Essays": "essays:test",
+    "Essays without breaks": f"essays:test{JOINED}",
+    "CDCP": "cdcp:test",
+    "AbstRCT": "abstrct:test",
+    "Microtexts": "microtexts",
+    "German microtexts": "microtexts-de",
+}
+_ENGLISH = list(TESTS)[:-1]
+LEFT_OUT = "general without CDCP"
+# Each parser's recipe and test sets, after those that it starts from.
+MODELS = {
+    "essays": (recipes.ESSAYS, _ENGLISH),
+    LEFT_OUT: (recipes.WITHOUT_CDCP, ["CDCP", "Microtexts"]),
+    "general": (recipes.GENERAL, _ENGLISH),
+    "multilingual": (recipes.MULTILINGUAL, list(TESTS)),
+    "cdcp": (recipes.CDCP, ["CDCP"]),
+}
+# We have not seen these papers. The first score is second-hand, and the others are from the READMEs of their code.
+PUBLISHED = {
+    "Essays: Kawarada et al. 2024": {"component": 0.80, "relation": 0.61},
+    "Essays: Bao et al. 2022": {"component": 0.761, "relation": 0.503},
+    "CDCP: Kawarada et al. 2024, FLAN-T5-Base": {"component": 0.588, "edge": 0.248},
+}
+
+
+@dataclass(frozen=True)
+class Models:
+    """The records of our parsers, from raw text. Tables come back as `cells`."""
+
+    runner: Runner
+    profile: Profile
+
+    def record(self, model: str) -> Record:
+        """One parser's record. On the sample profile one tiny parser, and one that goes on from it, stand for all."""
+        recipe, tests = MODELS[model]
+        if self.profile.is_sample:
+            tiny = Recipe({"sample": 1}, TINY)
+            recipe, tests = replace(tiny, start=recipe.start and tiny), _ENGLISH[:2]
+        return self.runner.record(run_of(recipe, list(map(self._source, tests))))
+
+    def benchmarks(self) -> pd.DataFrame:
+        """The parsers that have a benchmark's labels, and the published scores."""
+        ours = {"Essays": ["essays", "general", "multilingual"], "CDCP": ["cdcp"]}
+        rows: dict[str, pd.DataFrame] = {}
+        for test, models in ours.items():
+            rows |= {f"{test}: {model}": once(self._scores(model, test)) for model in models}
+            rows |= {name: pd.DataFrame() for name in PUBLISHED if name.startswith(test)}
+        return cells(rows, PUBLISHED, ["component", "edge", "relation", "attack"])
+
+    def genres(self) -> pd.DataFrame:
+        """The F1 of the links on each test set, at half overlap and with labels ignored."""
+        rows = {}
+        for model, (_, tests) in MODELS.items():
+            rows[model] = once({test: self._scores(model, test)["unlabelled"] for test in tests})
+        return cells(rows)
+
+    def details(self) -> pd.DataFrame:
+        """Each parser on each test set, in its own labels: exact F1, and the expected calibration error."""
+        rows = {
+            f"{model}: {test}": once({**self._scores(model, test), **self._calibration_errors(model, test)})
+            for model, (_, tests) in MODELS.items()
+            for test in tests
+        }
+        return cells(rows, metrics=["component", "edge", "attack", "component_error", "relation_error"])
+
+    def sure_links(self, unseen: Sequence[tuple[str, str]]) -> pd.DataFrame:
+        """For some pairs of a parser and a test set: the links shown from each confidence, and the share right."""
+        rows = {}
+        for model, test in unseen:
+            counts = self._counts(model, test)
+            for least in SURE:
+                shown, right = counts[f"from {least} shown"], counts[f"from {least} right"]
+                share = {"share_right": right / shown} if shown else {}
+                rows[f"{model}: {test}, from {least:.0%}"] = once({"count": shown} | share)
+        return cells(rows)
+
+    def _source(self, test: str) -> str:
+        if self.profile.is_sample:
+            return f"sample:test{JOINED}" if TESTS[test].endswith(JOINED) else "sample:test"
+        return TESTS[test]
+
+    def _counts(self, model: str, test: str) -> pd.Series:
+        return self.record(model)["counts"].loc[self._source(test)]
+
+    def _scores(self, model: str, test: str) -> pd.Series:
+        return f1_scores(once(self._counts(model, test))).iloc[0].rename({"relation/attack": "attack"})
+
+    def _calibration_errors(self, model: str, test: str) -> dict[str, float]:
+        """The gap between mean confidence and the share that is right, averaged over the bins by their sizes."""
+        errors = {}
+        for part in ("component", "relation"):
+            bins = self.record(model)["calibration"].filter(like=f"{self._source(test)}/{part} ", axis=0)
+            if len(bins):
+                errors[f"{part}_error"] = (bins.right - bins.confidence).abs().sum() / bins["count"].sum()
+        return errors
