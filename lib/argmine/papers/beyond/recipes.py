@@ -137,10 +137,15 @@ def trained(recipe: Recipe, data: Mapping[str, Parts]) -> "Parser":
 ESSAYS = Recipe({"essays": 1})
 _ONE_EPOCH = {"epochs": 1, "excerpts": 0.15}
 WITHOUT_CDCP = Recipe({"essays": 1.2, "abstrct": 0.8, "microtexts-2": 4, "araucaria": 2}, _ONE_EPOCH, ESSAYS)
-GENERAL = Recipe(
+WITH_CDCP = Recipe(
     {"essays": 3.5, "abstrct": 1.5, "cdcp": 4, "microtexts-2": 5, "araucaria": 1.5},
     _ONE_EPOCH | {"adapter_rate": 4e-4},
     WITHOUT_CDCP,
+)
+GENERAL = Recipe(
+    {"essays": 3.5, "abstrct": 1.2, "cdcp": 1.5, "microtexts-2": 2, "araucaria": 0.7},
+    _ONE_EPOCH | {"adapter_rate": 3e-4, "head_rate": 7e-4},
+    WITH_CDCP,
 )
 MULTILINGUAL = Recipe(
     {"essays": 2, "abstrct": 0.8, "cdcp": 2.5, "microtexts-2": 8, "araucaria": 2},
