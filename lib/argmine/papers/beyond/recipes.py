@@ -147,8 +147,13 @@ GENERAL = Recipe(
     _ONE_EPOCH | {"adapter_rate": 3e-4, "head_rate": 7e-4},
     WITH_CDCP,
 )
-MULTILINGUAL = Recipe(
+_MULTILINGUAL_START = Recipe(
     {"essays": 2, "abstrct": 0.8, "cdcp": 2.5, "microtexts-2": 8, "araucaria": 2},
     _ONE_EPOCH | {"encoder": XLM_ROBERTA},
+)
+MULTILINGUAL = Recipe(
+    {"essays": 1.8, "abstrct": 0.7, "cdcp": 1.5, "microtexts-2": 5, "araucaria": 0.7},
+    _ONE_EPOCH | {"encoder": XLM_ROBERTA, "adapter_rate": 4e-4, "head_rate": 7e-4},
+    _MULTILINGUAL_START,
 )
 CDCP = Recipe({"cdcp": 1}, {"epochs": 6})
