@@ -25,7 +25,8 @@ from argmine.runs.runner import Runner
 from argmine.view.terminal import tree
 from support import ROOT, notes
 
-NAMES = ["general", "multilingual", "essays", "cdcp"]
+SENTENCE = "Smoking should be banned because it harms others."
+NAMES = ["general", "multilingual", "essays"]
 
 
 @pytest.fixture(scope="module")
@@ -57,15 +58,13 @@ def test_essays_gives_the_recorded_counts_again(essays, record, real_corpora):
     pd.testing.assert_series_equal(counts.sum(), record["test"].loc[counts.index, counts.columns].sum(), atol=8, rtol=0)
 
 
-@pytest.mark.parametrize(
-    ("name", "test"), [("general", "microtexts"), ("multilingual", "microtexts-de"), ("cdcp", "cdcp:test")]
-)
+@pytest.mark.parametrize(("name", "test"), [("general", "microtexts"), ("multilingual", "microtexts-de")])
 def test_the_others_give_their_recorded_links_again(name, test, shipped_parser, real_corpora):
     gold = corpora.load(test)
     with notes() as told:
         parses = list(argmine.load(name).parse_all(gold))
     assert told == []
-    assert any(len(each.relations) > len(each.parents()) for each in parses) == (name == "cdcp")
+    assert all(len(each.relations) == len(each.parents()) for each in parses)
     recorded = f1_scores(benchmark_record(name)["counts"]).at[test, "unlabelled"]
     assert argmine.evaluate(gold, parses, unlabelled=True)["edge_f1_50"] == pytest.approx(recorded, abs=0.025)
 
@@ -77,7 +76,7 @@ def test_the_default_has_the_labels_of_essays(shipped_parser):
 
 
 def test_the_default_finds_the_argument_in_one_sentence(shipped_parser):
-    parsed = shipped_parser.parse("Smoking should be banned because it harms others.")
+    parsed = shipped_parser.parse(SENTENCE)
     found = [(each.type, each.text) for each in parsed.components]
     assert found == [("Claim", "Smoking should be banned"), ("Premise", "it harms others")]
     assert [(each.source, each.type, each.target) for each in parsed.relations] == [("T2", "supports", "T1")]
@@ -102,14 +101,14 @@ def test_its_curves_are_those_of_the_development_essays(essays, real_corpora):
     assert found.confidence.tolist() == pytest.approx(found.right.tolist(), abs=0.03)
 
 
-def test_the_readme_shows_a_real_parse(shipped_parser):
+def test_the_readme_shows_real_parses(shipped_parser, essays):
     def without_confidences(text):
         return re.sub(r" \d+%|[\s│]+", "", text)
 
     readme = (ROOT / "README.md").read_text("utf-8")
-    shown = tree(shipped_parser.parse(ESSAY)).partition("\n")[2]
+    shown = [tree(each).partition("\n")[2] for each in (shipped_parser.parse(SENTENCE), essays.parse(ESSAY))]
     assert without_confidences(ESSAY) in without_confidences(readme.replace("\n>", "\n"))
-    assert without_confidences(shown) in without_confidences(readme)
+    assert all(without_confidences(each) in without_confidences(readme) for each in (SENTENCE, *shown))
 
 
 def test_wrapping_changes_nothing_but_the_offsets(shipped_parser):

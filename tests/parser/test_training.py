@@ -234,3 +234,11 @@ def test_a_parser_trained_on_the_gpu_scores_the_same_on_the_cpu(tmp_path):
     on_gpu = argmine.train(SAMPLE, tmp_path, [], **BRIEF | {"epochs": 20})
     assert on_gpu.description.training["device"] == "cuda" and min(on_gpu.score(SAMPLE).values()) > 0.5
     assert argmine.load(tmp_path, device="cpu").score(SAMPLE) == pytest.approx(on_gpu.score(SAMPLE), abs=0.02)
+
+
+def test_a_corpus_with_several_targets_gives_graphs(tmp_path):
+    text = "Go home. Stay warm. It is cold."
+    parts = [component(text, name, "C", words) for name, words in zip("abc", text[:-1].split(". "), strict=True)]
+    gold = Document("d", text, parts, [Relation(f"R{target}", "c", target, "for") for target in "ab"])
+    argmine.train([gold], tmp_path, [], say=lambda _: None, **TINY | {"epochs": 60})
+    assert argmine.evaluate([gold], [argmine.load(tmp_path).parse(gold)])["edge_f1"] == 1

@@ -1,4 +1,4 @@
-"""The tables of the shipped parsers: on each benchmark, across genres, and how far their confidences hold."""
+"""The tables of our parsers: on each benchmark, across genres, and how far their confidences hold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -31,7 +31,7 @@ MODELS = {
     LEFT_OUT: (recipes.WITHOUT_CDCP, ["CDCP", "Microtexts"]),
     "general": (recipes.GENERAL, _ENGLISH),
     "multilingual": (recipes.MULTILINGUAL, list(TESTS)),
-    "cdcp": (recipes.CDCP, ["CDCP"]),
+    "trained on CDCP": (recipes.CDCP, ["CDCP"]),
 }
 # We have not seen these papers. The first score is second-hand, and the others are from the READMEs of their code.
 PUBLISHED = {
@@ -58,7 +58,7 @@ class Models:
 
     def benchmarks(self) -> pd.DataFrame:
         """The parsers that have a benchmark's labels, and the published scores."""
-        ours = {"Essays": ["essays", "general", "multilingual"], "CDCP": ["cdcp"]}
+        ours = {"Essays": ["essays", "general", "multilingual"], "CDCP": ["trained on CDCP"]}
         rows: dict[str, pd.DataFrame] = {}
         for test, models in ours.items():
             rows |= {f"{test}: {model}": once(self._scores(model, test)) for model in models}
