@@ -102,5 +102,12 @@ def test_a_run_trains_its_start_first_and_counts_as_evaluate_does(tmp_path, monk
     for ours, theirs, unlabelled in (("edge", "edge_f1", False), ("unlabelled", "edge_f1_50", True)):
         expected = argmine.evaluate(gold, parses, unlabelled=unlabelled)["counts"][theirs]
         assert {kind: counts[f"{ours} {kind}"] for kind in expected} == expected and expected["tp"]
-    sure = [each for parse in parses for each in parse.relations if each.confidence >= 0.5]
-    assert 0 < counts["from 0.5 right"] <= counts["from 0.5 shown"] == len(sure)
+
+
+def test_sure_links_are_right_at_half_overlap_whatever_their_label():
+    gold = marked_up("d", "[C Go]. [P+1 It is very late]. [P+1 We are tired].")
+    guess = marked_up("d", "[C Go]. It [P-1 is very late]. [P+2 We are tired].")
+    relations = [replace(each, confidence=sure) for each, sure in zip(guess.relations, (0.7, 0.9), strict=True)]
+    counts = benchmarks._link_counts([gold], [replace(guess, relations=relations)])
+    found = [(counts[f"from {least} shown"], counts[f"from {least} right"]) for least in benchmarks.SURE]
+    assert found == [(2, 1), (2, 1), (1, 0)]

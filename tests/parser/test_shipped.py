@@ -9,6 +9,7 @@ import pytest
 
 import argmine
 from argmine import corpora
+from argmine.errors import UnavailableError
 from argmine.metrics.diagnosis import verdicts
 from argmine.metrics.f1 import f1_scores, total_f1
 from argmine.metrics.matching import count_table
@@ -23,7 +24,7 @@ from argmine.runs.profiles import PROFILES
 from argmine.runs.record import Store
 from argmine.runs.runner import Runner
 from argmine.view.terminal import tree
-from support import ROOT, notes
+from support import ROOT, missing, notes
 
 SENTENCE = "Smoking should be banned because it harms others."
 NAMES = ["general", "multilingual", "essays"]
@@ -59,10 +60,13 @@ def test_essays_gives_the_recorded_counts_again(essays, record, real_corpora):
 
 
 @pytest.mark.parametrize(("name", "test"), [("general", "microtexts"), ("multilingual", "microtexts-de")])
-def test_the_others_give_their_recorded_links_again(name, test, shipped_parser, real_corpora):
-    gold = corpora.load(test)
+def test_the_others_give_their_recorded_links_again(name, test, real_corpora):
+    try:
+        gold, parser = corpora.load(test), argmine.load(name)
+    except UnavailableError:
+        missing(f"the encoder of {name}, from the Hugging Face hub or its cache")
     with notes() as told:
-        parses = list(argmine.load(name).parse_all(gold))
+        parses = list(parser.parse_all(gold))
     assert told == []
     assert all(len(each.relations) == len(each.parents()) for each in parses)
     recorded = f1_scores(benchmark_record(name)["counts"]).at[test, "unlabelled"]

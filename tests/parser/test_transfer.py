@@ -72,8 +72,8 @@ def test_a_folder_wins_over_a_name_only_if_it_holds_a_parser(tiny_model, tmp_pat
     assert folder_of("essays") == SHIPPED / "essays"
     shutil.copytree(tiny_model, "essays", dirs_exist_ok=True)
     assert folder_of("essays").resolve() == tmp_path / "essays"
-    with pytest.raises(InputError, match=r"none of the shipped parsers \(essays\)"):
-        argmine.load("general")
+    with pytest.raises(InputError, match=r"none of the shipped parsers \(essays, general, multilingual\)"):
+        argmine.load("legal")
 
 
 def test_only_finished_documents_are_learned_from():

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -63,10 +63,6 @@ class Recipe:
         """Where the parser is kept, for those that start from it."""
         digest = hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()[:12]
         return home() / "parsers" / digest
-
-    def seeded(self, seed: int) -> "Recipe":
-        """The same with another seed."""
-        return replace(self, settings={**self.settings, "seed": seed}) if seed else self
 
     def lineage(self) -> Iterator["Recipe"]:
         """The recipes that must be trained for this one, in order and with itself."""
@@ -135,7 +131,9 @@ def trained(recipe: Recipe, data: Mapping[str, Parts]) -> "Parser":
 
 
 ESSAYS = Recipe({"essays": 1})
+# A mixture has one epoch, because its passes already repeat the texts, each time in another layout.
 _ONE_EPOCH = {"epochs": 1, "excerpts": 0.15}
+# The stages of `general`. The first leaves a corpus out, to measure an unseen genre; the last leans to the essays.
 WITHOUT_CDCP = Recipe({"essays": 1.2, "abstrct": 0.8, "microtexts-2": 4, "araucaria": 2}, _ONE_EPOCH, ESSAYS)
 WITH_CDCP = Recipe(
     {"essays": 3.5, "abstrct": 1.5, "cdcp": 4, "microtexts-2": 5, "araucaria": 1.5},
