@@ -49,8 +49,11 @@ class Models:
     profile: Profile
 
     def record(self, model: str) -> Record:
-        """One parser's record. On the sample profile one tiny parser, and one that goes on from it, stand for all."""
-        recipe, tests = MODELS[model]
+        """One parser's record."""
+        return self._record(*MODELS[model])
+
+    def _record(self, recipe: Recipe, tests: Sequence[str]) -> Record:
+        """On the sample profile one tiny parser, and one that goes on from it, stand for all."""
         if self.profile.is_sample:
             tiny = Recipe({"sample": 1}, TINY)
             recipe, tests = replace(tiny, start=recipe.start and tiny), _ENGLISH[:2]
@@ -91,6 +94,15 @@ class Models:
                 share = {"share_right": right / shown} if shown else {}
                 rows[f"{model}: {test}, from {least:.0%}"] = once({"count": shown} | share)
         return cells(rows)
+
+    def few_documents(self, sizes: Sequence[int]) -> pd.DataFrame:
+        """The scores on CDCP after training on a few comments: from a parser that has not seen it, and from scratch."""
+        rows = {}
+        for size in sizes:
+            for name, start in ((LEFT_OUT, recipes.WITHOUT_CDCP), ("scratch", None)):
+                counts = self._record(recipes.from_few_comments(size, start), ["CDCP"])["counts"]
+                rows[f"{size} comments, from {name}"] = f1_scores(counts.loc[[self._source("CDCP")]])
+        return cells(rows, metrics=["span", "component", "edge"])
 
     def _source(self, test: str) -> str:
         if self.profile.is_sample:

@@ -155,3 +155,8 @@ MULTILINGUAL = Recipe(
     _MULTILINGUAL_START,
 )
 CDCP = Recipe({"cdcp": 1}, {"epochs": 6})
+
+
+def from_few_comments(documents: int, start: Recipe | None) -> Recipe:
+    """A training on some of CDCP's comments, for about as long as `train` would choose: 75,000 words or 40 epochs."""
+    return Recipe({"cdcp": 1}, {"epochs": min(40, max(Settings.epochs, 750 // documents))}, start, documents)
