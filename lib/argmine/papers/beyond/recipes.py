@@ -158,5 +158,6 @@ CDCP = Recipe({"cdcp": 1}, {"epochs": 6})
 
 
 def from_few_comments(documents: int, start: Recipe | None) -> Recipe:
-    """A training on some of CDCP's comments, for about as long as `train` would choose: 75,000 words or 40 epochs."""
+    """A training on some of CDCP's comments, for about as many epochs as `train` would choose."""
+    # `epochs_for` needs the texts, and a run's key must not. 750 comments are about the 75,000 words that it asks for.
     return Recipe({"cdcp": 1}, {"epochs": min(40, max(Settings.epochs, 750 // documents))}, start, documents)
