@@ -18,9 +18,11 @@ from argmine.paths import home
 if TYPE_CHECKING:
     from argmine.parser.api import Parser
 
-ROBERTA, XLM_ROBERTA = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
+ROBERTA, ROBERTA_LARGE = "FacebookAI/roberta-base", "FacebookAI/roberta-large"
+XLM_ROBERTA = "FacebookAI/xlm-roberta-base"
 REVISIONS = {  # on the Hugging Face hub
     ROBERTA: "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    ROBERTA_LARGE: "722cf37b1afa9454edce342e7895e588b6ff1d59",
     XLM_ROBERTA: "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
 }
 
