@@ -67,3 +67,21 @@ def calibration(cells: pd.DataFrame) -> Figure:
     axes.set(xlabel="Mean confidence", ylabel="Share right", xlim=(0, 1), ylim=(0, 1), aspect="equal")
     axes.legend(loc="upper left")
     return figure
+
+
+@styled
+def few_documents(cells: pd.DataFrame) -> Figure:
+    """The scores against the number of training documents. A row is named like ``20 comments, from scratch``."""
+    figure = Figure((PAGE, 2.6))
+    table = _wide(cells)
+    named = table.index.str.extract(r"(?P<size>\d+) \w+, (?P<start>.+)").astype({"size": int})
+    table.index = pd.MultiIndex.from_frame(named)
+    for axes, metric in zip(figure.subplots(1, 2), ("component", "edge"), strict=True):
+        for start, (colour, marker) in zip(named.start.unique(), SERIES, strict=False):
+            axes.plot(table[metric].xs(start, level="start"), marker=marker, color=colour, label=start)
+        axes.set(xscale="log", xlabel="Comments to learn from", ylabel=HEADINGS[metric], ylim=(0, None))
+        axes.set_xticks(sizes := named["size"].unique(), labels=map(str, sizes))
+        axes.minorticks_off()
+        axes.grid(axis="y")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    return figure

@@ -102,7 +102,7 @@ class Models:
             for name, start in ((LEFT_OUT, recipes.WITHOUT_CDCP), ("scratch", None)):
                 counts = self._record(recipes.from_few_comments(size, start), ["CDCP"])["counts"]
                 rows[f"{size} comments, from {name}"] = f1_scores(counts.loc[[self._source("CDCP")]])
-        return cells(rows, metrics=["span", "component", "edge"])
+        return cells(rows, metrics=["component", "edge"])
 
     def _source(self, test: str) -> str:
         if self.profile.is_sample:
