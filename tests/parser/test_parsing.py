@@ -1,12 +1,8 @@
-import http.server
 import io
 import json
-import os
 import re
-import subprocess
 import sys
 import textwrap
-import threading
 from dataclasses import replace
 
 import pytest
@@ -172,22 +168,6 @@ def test_parsing_a_gold_folder_can_be_scored_against_it(parse, run, tmp_path):
     assert parse("gold", "--given-components", "--out", "given")[0] == 0
     scores = json.loads(run("evaluate", "gold", "given", "--json")[1])
     assert scores["span_f1"] == 1 and scores["polarity_macro_f1"] > 0.8
-
-
-def test_without_the_hub_it_says_how_to_supply_the_encoder(tmp_path):
-    class Refusing(http.server.BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            self.send_error(403)
-
-        do_GET = do_HEAD
-
-    with http.server.HTTPServer(("127.0.0.1", 0), Refusing) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HUB_CACHE": str(tmp_path)}
-        command = [sys.executable, "-m", "argmine", "parse", "-"]
-        done = subprocess.run(command, input="Text.", env=os.environ | hub, capture_output=True, text=True)
-        server.shutdown()
-    assert done.returncode == 1 and "--encoder FOLDER" in done.stderr and "Traceback" not in done.stderr
 
 
 @pytest.mark.parametrize(

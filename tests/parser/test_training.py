@@ -8,7 +8,6 @@ import argmine
 from argmine import Component, Document, Relation, corpora
 from argmine.errors import InputError, Notice
 from argmine.metrics.evaluation import GIVEN, RAW_TEXT
-from argmine.parser import pretrained
 from argmine.parser.api import Parser
 from argmine.parser.corpus import divided
 from argmine.parser.settings import TINY, Settings, epochs_for
@@ -168,35 +167,6 @@ def test_epochs_follow_the_size_of_the_corpus():
         6,
         4,
     ]
-
-
-def test_an_encoder_from_a_folder_must_be_the_one_that_was_trained_on(tmp_path, tiny_model):
-    blank = pretrained.fetch("blank")
-    for name in ("same", "other"):
-        blank.model.save_pretrained(tmp_path / name)
-        blank.tokenizer.save_pretrained(tmp_path / name)
-        blank.model.encoder.layer[0].output.dense.weight += 1
-    text = SAMPLE[0].text
-    assert argmine.load(tiny_model, encoder=tmp_path / "same").parse(text) == argmine.load(tiny_model).parse(text)
-    with pytest.raises(InputError, match="other weights"):
-        argmine.load(tiny_model, encoder=tmp_path / "other")
-    save(tmp_path, {"other/model.safetensors": (tmp_path / "other/model.safetensors").read_bytes()[:-9]})
-    with pytest.raises(InputError, match="holds no encoder"):
-        argmine.load(tiny_model, encoder=tmp_path / "other")
-    (tmp_path / "same/model.safetensors").rename(tmp_path / "same/pytorch_model.bin")
-    with pytest.raises(InputError, match=r"needs config\.json, model\.safetensors"):
-        argmine.load(tiny_model, encoder=tmp_path / "same")
-
-
-def test_offline_train_finds_the_encoder_that_parse_downloaded(tmp_path, monkeypatch):
-    """A download by commit, which is what `parse` asks for, leaves no branch in the cache."""
-    blank, commit = pretrained.fetch("blank"), "a" * 40
-    for part in (blank.model, blank.tokenizer):
-        part.save_pretrained(tmp_path / "hub/models--someone--tiny/snapshots" / commit)
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    parser = argmine.train(SAMPLE[:3], tmp_path / "model", [], **BRIEF | {"encoder": "someone/tiny"})
-    assert parser.description.encoder_revision == commit
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from argmine.errors import InputError, UnavailableError
 from argmine.parser.settings import BLANK
 
 _FILES = "config.json model.safetensors tokenizer.json tokenizer_config.json"
+_VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json")
 
 
 @dataclass(frozen=True)
@@ -61,13 +62,15 @@ def fetch(name: str, revision: str | None = None) -> Pretrained:
 
 
 def _cached_revision(name: str, revision: str | None) -> str | None:
-    """The given commit, or without one the last downloaded, if its weights are in the hub's cache.
+    """The given commit, or without one the last downloaded, if the hub's cache has its weights and its tokenizer.
 
     The hub's client would look for the branch ``main``, which a download by commit does not record.
     """
     snapshots = Path(hub.HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots")
     weights = sorted(snapshots.glob(f"{revision or '*'}/model.safetensors*"), key=lambda path: path.lstat().st_mtime)
-    return weights[-1].parent.name if weights else None
+    # Another program may have downloaded the weights alone.
+    whole = [path.parent for path in weights if any(path.with_name(each).exists() for each in _VOCABULARIES)]
+    return whole[-1].name if whole else None
 
 
 def _load(name: str, **where: Any) -> Pretrained:
