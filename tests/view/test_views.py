@@ -6,7 +6,7 @@ from itertools import combinations, cycle
 
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from lxml import etree, html
 from playwright.sync_api import expect
 
@@ -53,6 +53,22 @@ def test_the_terminal_tree():
         "   └─ linked support ← Premise: cars race there",
     ]
     assert tree(argmine.Document("empty", "")) == "empty\n(no argument found)"
+
+
+def test_the_terminal_names_a_second_target():
+    graph = marked_up("d", "[C Go]. [C Take the warm coat that hangs behind the kitchen door]. [P+1 It is cold].")
+    source, target = graph.components[2].id, graph.components[1].id
+    graph = replace(graph, relations=[*graph.relations, Relation("second", source, target, "reason", confidence=0.4)])
+    assert tree(graph).splitlines()[2:4] == [
+        "└─ supports ← Premise: It is cold",
+        "      also reason 40% → Take the warm coat that hangs behind the kitchen…",
+    ]
+
+
+@given(document=documents())
+def test_the_terminal_shows_every_link(document):
+    assume(not re.search("[←→]", str(document.to_dict())))
+    assert len(re.findall("[←→]", tree(document))) == len(document.links(stances=True))
 
 
 def test_the_terminal_tree_shows_a_cycle_and_no_control_character():
