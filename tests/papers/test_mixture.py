@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 from itertools import chain
 from random import Random
 
+import pandas as pd
 import pytest
 from hypothesis import given
 
@@ -11,9 +12,10 @@ import argmine
 from argmine import Component, Document, Relation, corpora
 from argmine.corpora.sample import marked_up
 from argmine.document import squeezed
-from argmine.papers.beyond import benchmarks, mixture, recipes
+from argmine.metrics.f1 import tally
+from argmine.papers.beyond import benchmarks, mixture, models, recipes
 from argmine.papers.beyond.recipes import Recipe
-from argmine.parser.settings import TINY
+from argmine.parser.settings import TINY, Settings
 from argmine.runs.record import Store
 from argmine.runs.runner import Runner
 from argmine.text.paragraphs import paragraphs
@@ -89,8 +91,19 @@ def test_a_few_documents_are_among_those_of_every_larger_draw():
     assert (len(few), len(more)) == (6, 12) and few < more < set(data["sample"][0])
 
 
-def test_a_run_trains_its_start_first_and_counts_as_evaluate_does(tmp_path, monkeypatch):
+def test_another_seed_is_another_training_from_the_same_start():
+    seeds = [recipes.ABSTRCT.with_seed(seed) for seed in range(3)]
+    assert [Settings(**each.settings).seed for each in seeds] == [0, 1, 2] and seeds[0] == recipes.ABSTRCT
+    assert len({each.folder for each in seeds}) == 3 and all(each.start == recipes.GENERAL for each in seeds)
 
+
+def test_the_attacks_score_pools_partial_attacks_and_leaves_stances_out():
+    counts = tally("relation/attack", 1, 2, 4) + tally("relation/partial-attack", 2, 3, 3)
+    counts += tally("relation/against", 5, 6, 7)
+    assert models._f1(pd.Series(counts))["attack"] == 2 * 3 / (5 + 7)
+
+
+def test_a_run_trains_its_start_first_and_counts_as_evaluate_does(tmp_path, monkeypatch):
     monkeypatch.setenv("ARGMINE_HOME", str(tmp_path))
     start = Recipe({"sample": 1}, TINY)
     recipe = replace(start, start=start)

@@ -17,8 +17,10 @@ from argmine.papers.beyond.experiments import GIVEN, RAW_TEXT, Parsing
 from argmine.papers.beyond.models import Models
 from argmine.papers.examples import ESSAY
 from argmine.papers.potash.experiments import Potash
-from argmine.parser.settings import SHIPPED
+from argmine.parser.corpus import divided
+from argmine.parser.settings import SHIPPED, Settings
 from argmine.parser.store import PARSERS
+from argmine.parser.train import identity
 from argmine.paths import shipped
 from argmine.runs.profiles import PROFILES
 from argmine.runs.record import Store
@@ -27,7 +29,7 @@ from argmine.view.terminal import tree
 from support import ROOT, missing, notes
 
 SENTENCE = "Smoking should be banned because it harms others."
-NAMES = ["general", "multilingual", "essays"]
+NAMES = ["general", "multilingual", "essays", "cdcp"]
 
 
 @pytest.fixture(scope="module")
@@ -71,6 +73,16 @@ def test_the_others_give_their_recorded_links_again(name, test, real_corpora):
     assert all(len(each.relations) == len(each.parents()) for each in parses)
     recorded = f1_scores(benchmark_record(name)["counts"]).at[test, "unlabelled"]
     assert argmine.evaluate(gold, parses, unlabelled=True)["edge_f1_50"] == pytest.approx(recorded, abs=0.025)
+
+
+def test_cdcp_gives_its_recorded_edges_again_and_owes_nothing_to_another_corpus(shipped_parser, real_corpora):
+    parser, gold = argmine.load("cdcp"), corpora.load("cdcp:test")
+    facts = parser.description.training
+    assert (facts["identity"], facts["started_from"]) == (identity(*divided("cdcp"), Settings(epochs=6)), None)
+    parses = list(parser.parse_all(gold))
+    assert any(len(each.relations) > len(each.parents()) for each in parses)
+    recorded = f1_scores(benchmark_record("cdcp")["counts"]).at["cdcp:test", "edge"]
+    assert argmine.evaluate(gold, parses)["edge_f1"] == pytest.approx(recorded, abs=0.025)
 
 
 def test_the_default_has_the_labels_of_essays(shipped_parser):

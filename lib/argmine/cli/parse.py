@@ -17,7 +17,7 @@ TREE = "tree"
 def add_arguments(command: ArgumentParser) -> None:
     """Declare the command's arguments."""
     command.add_argument("paths", nargs="+", metavar="PATH", help=f"{shared.SOURCE}; - is standard input")
-    about = "general (the default), multilingual, essays, or a folder from `argmine train`"
+    about = "general (the default), multilingual, essays, cdcp, or a folder from `argmine train`"
     command.add_argument("--model", metavar="NAME_OR_DIR", help=about)
     about = f"tree, or a format {shared.FORMATS}; default: a tree in a terminal, else json"
     command.add_argument("--to", metavar="FORMAT", help=about)

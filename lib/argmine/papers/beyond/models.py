@@ -31,13 +31,18 @@ MODELS = {
     LEFT_OUT: (recipes.WITHOUT_CDCP, ["CDCP", "Microtexts"]),
     "general": (recipes.GENERAL, _ENGLISH),
     "multilingual": (recipes.MULTILINGUAL, list(TESTS)),
-    "trained on CDCP": (recipes.CDCP, ["CDCP"]),
+    "cdcp": (recipes.CDCP, ["CDCP"]),
+    "trained for AbstRCT": (recipes.ABSTRCT, ["AbstRCT"]),
 }
+# The parsers that have each benchmark's labels. The first is its specialist.
+_BENCHMARKS = {"Essays": ["essays", "general", "multilingual"], "CDCP": ["cdcp"], "AbstRCT": ["trained for AbstRCT"]}
+SEEDS = 3  # of a specialist. A shipped parser is always seed 0
 # We have not seen these papers. The first score is second-hand, and the others are from the READMEs of their code.
 PUBLISHED = {
     "Essays: Kawarada et al. 2024": {"component": 0.80, "relation": 0.61},
     "Essays: Bao et al. 2022": {"component": 0.761, "relation": 0.503},
     "CDCP: Kawarada et al. 2024, FLAN-T5-Base": {"component": 0.588, "edge": 0.248},
+    "AbstRCT: Kawarada et al. 2024, FLAN-T5-Base": {"component": 0.726, "edge": 0.389},
 }
 
 
@@ -50,23 +55,35 @@ class Models:
 
     def record(self, model: str) -> Record:
         """One parser's record."""
-        return self._record(*MODELS[model])
+        recipe, tests = MODELS[model]
+        return self._record(recipe, [TESTS[test] for test in tests])
 
     def _record(self, recipe: Recipe, tests: Sequence[str]) -> Record:
         """On the sample profile one tiny parser, and one that goes on from it, stand for all."""
         if self.profile.is_sample:
             tiny = Recipe({"sample": 1}, TINY)
-            recipe, tests = replace(tiny, start=recipe.start and tiny), _ENGLISH[:2]
-        return self.runner.record(run_of(recipe, list(map(self._source, tests))))
+            recipe, tests = replace(tiny, start=recipe.start and tiny), ["sample:test", f"sample:test{JOINED}"]
+        return self.runner.record(run_of(recipe, tests))
 
     def benchmarks(self) -> pd.DataFrame:
-        """The parsers that have a benchmark's labels, and the published scores."""
-        ours = {"Essays": ["essays", "general", "multilingual"], "CDCP": ["trained on CDCP"]}
+        """Each benchmark's specialist over its seeds, the other parsers with its labels, and the published scores."""
         rows: dict[str, pd.DataFrame] = {}
-        for test, models in ours.items():
-            rows |= {f"{test}: {model}": once(self._scores(model, test)) for model in models}
+        for test, (specialist, *others) in _BENCHMARKS.items():
+            reruns = [self._record(MODELS[specialist][0].with_seed(seed), [TESTS[test]]) for seed in range(1, SEEDS)]
+            seeds = [self._counts(record, TESTS[test]) for record in (self.record(specialist), *reruns)]
+            rows[f"{test}: {specialist}"] = pd.DataFrame(map(_f1, seeds))
+            rows |= {f"{test}: {model}": once(self._scores(model, test)) for model in others}
             rows |= {name: pd.DataFrame() for name in PUBLISHED if name.startswith(test)}
         return cells(rows, PUBLISHED, ["component", "edge", "relation", "attack"])
+
+    def candidates(self) -> pd.DataFrame:
+        """The recipes that were compared for each specialist, on its development set."""
+        rows = {}
+        for benchmark, candidates in recipes.CANDIDATES.items():
+            development = TESTS[benchmark].replace(":test", ":dev")
+            for name, recipe in candidates.items():
+                rows[f"{benchmark}: {name}"] = once(_f1(self._counts(self._record(recipe, [development]), development)))
+        return cells(rows, metrics=["span", "component", "edge"])
 
     def genres(self) -> pd.DataFrame:
         """The F1 of the links on each test set, at half overlap and with labels ignored."""
@@ -88,7 +105,7 @@ class Models:
         """For some pairs of a parser and a test set: the links shown from each confidence, and the share right."""
         rows = {}
         for model, test in unseen:
-            counts = self._counts(model, test)
+            counts = self._counts(self.record(model), TESTS[test])
             for least in SURE:
                 shown, right = counts[f"from {least} shown"], counts[f"from {least} right"]
                 share = {"share_right": right / shown} if shown else {}
@@ -100,26 +117,32 @@ class Models:
         rows = {}
         for size in sizes:
             for name, start in ((LEFT_OUT, recipes.WITHOUT_CDCP), ("scratch", None)):
-                counts = self._record(recipes.from_few_comments(size, start), ["CDCP"])["counts"]
-                rows[f"{size} comments, from {name}"] = f1_scores(counts.loc[[self._source("CDCP")]])
+                record = self._record(recipes.from_few_comments(size, start), [TESTS["CDCP"]])
+                rows[f"{size} comments, from {name}"] = once(_f1(self._counts(record, TESTS["CDCP"])))
         return cells(rows, metrics=["component", "edge"])
 
-    def _source(self, test: str) -> str:
+    def _scored_as(self, source: str) -> str:
         if self.profile.is_sample:
-            return f"sample:test{JOINED}" if TESTS[test].endswith(JOINED) else "sample:test"
-        return TESTS[test]
+            return f"sample:test{JOINED}" if source.endswith(JOINED) else "sample:test"
+        return source
 
-    def _counts(self, model: str, test: str) -> pd.Series:
-        return self.record(model)["counts"].loc[self._source(test)]
+    def _counts(self, record: Record, source: str) -> pd.Series:
+        return record["counts"].loc[self._scored_as(source)]
 
     def _scores(self, model: str, test: str) -> pd.Series:
-        return f1_scores(once(self._counts(model, test))).iloc[0].rename({"relation/attack": "attack"})
+        return _f1(self._counts(self.record(model), TESTS[test]))
 
     def _calibration_errors(self, model: str, test: str) -> dict[str, float]:
         """The gap between mean confidence and the share that is right, averaged over the bins by their sizes."""
         errors = {}
         for part in ("component", "relation"):
-            bins = self.record(model)["calibration"].filter(like=f"{self._source(test)}/{part} ", axis=0)
+            bins = self.record(model)["calibration"].filter(like=f"{self._scored_as(TESTS[test])}/{part} ", axis=0)
             if len(bins):
                 errors[f"{part}_error"] = (bins.right - bins.confidence).abs().sum() / bins["count"].sum()
         return errors
+
+
+def _f1(counts: pd.Series) -> pd.Series:
+    """The scores of some counts, and as ``attack`` one that pools AbstRCT's attacks and partial attacks."""
+    attacks = {f"attack {kind}": counts.filter(like=f"attack {kind}").sum() for kind in ("tp", "fp", "fn")}
+    return f1_scores(once(dict(counts) | attacks)).iloc[0]

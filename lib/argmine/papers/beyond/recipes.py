@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -65,6 +65,11 @@ class Recipe:
         """Where the parser is kept, for those that start from it."""
         digest = hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()[:12]
         return home() / "parsers" / digest
+
+    def with_seed(self, seed: int) -> "Recipe":
+        """The same training with other random draws. The parser that it starts from stays the same."""
+        # Seed 0 is left unsaid, so that it has this recipe's folder and record.
+        return replace(self, settings={**self.settings, "seed": seed}) if seed else self
 
     def lineage(self) -> Iterator["Recipe"]:
         """The recipes that must be trained for this one, in order and with itself."""
@@ -156,7 +161,31 @@ MULTILINGUAL = Recipe(
     _ONE_EPOCH | {"encoder": XLM_ROBERTA, "adapter_rate": 4e-4, "head_rate": 7e-4},
     _MULTILINGUAL_START,
 )
-CDCP = Recipe({"cdcp": 1}, {"epochs": 6})
+CDCP = Recipe({"cdcp": 1}, {"epochs": 6})  # from no other parser, whose terms would carry over
+ABSTRCT = Recipe({"abstrct": 1}, {"epochs": 3, "adapter_rate": 4e-4}, GENERAL)
+
+# What was compared on each benchmark's development set. The first is the one that was kept.
+CANDIDATES = {
+    "Essays": {
+        "12 epochs": ESSAYS,
+        "3 epochs from general, more masking": Recipe(
+            {"essays": 1},
+            {"epochs": 3, "masking": 0.2, "adapter_rate": 4e-4, "excerpts": 0.1, "averaging": 0.3},
+            GENERAL,
+        ),
+    },
+    "CDCP": {
+        "6 epochs": CDCP,
+        "10 epochs, more masking and averaging": Recipe(
+            {"cdcp": 1}, {"epochs": 10, "masking": 0.15, "averaging": 0.25}
+        ),
+        # With the default rank and width, its weights would take twice the space.
+        "5 epochs of RoBERTa-large": Recipe(
+            {"cdcp": 1}, {"encoder": ROBERTA_LARGE, "epochs": 5, "rank": 8, "width": 256, "adapter_rate": 4e-4}
+        ),
+    },
+    "AbstRCT": {"3 epochs from general": ABSTRCT, "5 epochs": Recipe({"abstrct": 1}, {"epochs": 5})},
+}
 
 
 def from_few_comments(documents: int, start: Recipe | None) -> Recipe:
