@@ -22,10 +22,16 @@ COMMIT = "a" * 40
 
 
 def with_hub(files, cache, *arguments):
-    """Run Python beside a hub that has only these files. It is a new process, as the client reads its address once."""
+    """Run Python beside a hub that has only these files, or that refuses everything if they are None.
+
+    It is a new process, because the hub's client reads its address only once.
+    """
 
     class Hub(http.server.BaseHTTPRequestHandler):
         def do_HEAD(self):
+            if files is None:
+                self.send_error(403)
+                return b""
             content = files.get(self.path.rpartition("/")[2])
             self.send_response(404 if content is None else 200)
             if content is None:
@@ -48,7 +54,7 @@ def with_hub(files, cache, *arguments):
 
 
 def test_without_the_hub_it_says_how_to_supply_the_encoder(tmp_path):
-    done = with_hub({}, tmp_path, "-m", "argmine", "parse", "-")
+    done = with_hub(None, tmp_path, "-m", "argmine", "parse", "-")
     assert done.returncode == 1 and "--encoder FOLDER" in done.stderr and "Traceback" not in done.stderr
 
 

@@ -24,7 +24,7 @@ def tree(document: Document, width: int = 100) -> str:
         room = max(width, len(first) + 30)
         lines += textwrap.wrap(_printable(_describe(node)), room, initial_indent=first, subsequent_indent=hanging)
         for link in (link for link in node.links if link is not node.branch):
-            further = _printable(f"also {_label(link.relation)} → {_opening(texts[link.target])}")
+            further = _printable(f"also {_label(link.relation)} → {_shortened(texts[link.target])}")
             lines += textwrap.wrap(further, room, initial_indent=hanging, subsequent_indent=hanging)
         rest = rest[:_DEEPEST_INDENT]
         margins |= dict.fromkeys(node.children[:-1], (rest + "├─ ", rest + "│  "))
@@ -44,7 +44,7 @@ def _label(relation: Relation) -> str:
     return with_confidence(f"linked {relation.type}" if relation.group else relation.type, relation)
 
 
-def _opening(text: str) -> str:
+def _shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE].rstrip()}…"
 
 
