@@ -223,7 +223,7 @@ argmine.edit(argmine.load({str(tiny_model)!r}).parse_all(texts), save="corrected
     run_all(tab)
     before = saved(root / "corrected")["text-1"]
     least = min(before.components + before.relations, key=lambda each: each.confidence)
-    expect(tab.locator(".item > b")).to_have_text(least.id)
+    expect(tab.locator(".item b")).to_have_text(least.id)
     tab.click('.box[data-n="0"]', position={"x": 9, "y": 9})
     tab.fill(".item input", "Thesis")
     press(tab, "Enter", "f")
@@ -285,6 +285,88 @@ def test_every_correction_by_mouse_and_by_keyboard(lab):
     assert tab.inner_text(".text mark") == HOSTILE and hostile().id in tab.inner_text(".argmine-editor select")
     assert "<i>$y$" in tab.inner_text(".item")
     assert tab.locator(".argmine-editor :is(script, i, u, mjx-container)").count() == 0
+
+
+@pytest.fixture
+def slow_kernel(lab, request):
+    """An editor whose kernel answers one command for each call of `answer`."""
+    name = request.node.name
+    code = f"""import pathlib, time, argmine
+editor, permit = argmine.edit("{name}.jsonl", save="{name}"), pathlib.Path("{name}.permit")
+obey = editor._obey
+def obey_when_permitted(**message):
+    while not permit.exists():
+        time.sleep(0.02)
+    obey(**message)
+    permit.unlink()
+editor._obey = obey_when_permitted
+editor"""
+    tab, root = lab(f"{name}.ipynb", nbformat.v4.new_code_cell(code))
+    argmine.write(replace(parsed(), text=parsed().text + " 😀 Bats fly."), root / f"{name}.jsonl")
+    run_all(tab)
+
+    def answer():
+        permit = root / f"{name}.permit"
+        permit.touch()
+        for _ in range(PATIENCE // 20):
+            if not permit.exists():
+                return [(each.type, each.text) for each in saved(root / name)["essay"].components]
+            tab.wait_for_timeout(20)
+        pytest.fail("the kernel got no command")
+
+    yield tab, answer
+    tab.close()
+
+
+def test_a_late_answer_leaves_the_name_that_she_is_typing(slow_kernel):
+    tab, answer = slow_kernel
+    tab.click('.box[data-n="0"]', position={"x": 9, "y": 9})
+    tab.click(".item input")
+    tab.keyboard.type("The")
+    answer()
+    expect(tab.locator(".item b")).to_have_text("T1")
+    tab.keyboard.type("sis\n")  # outside the field, s would change the stance
+    assert answer()[0] == ("Thesis", "Go home")
+    expect(tab.locator(".item input")).to_have_value("")
+
+
+def test_a_late_answer_leaves_the_words_that_she_is_selecting(slow_kernel):
+    tab, answer = slow_kernel
+    drag_over(tab, "We yawn")
+    for key in ["3", "Control+End", *["Shift+ArrowLeft"] * 4]:
+        tab.keyboard.press(key)
+    answer()
+    expect(tab.locator(".text mark")).to_have_count(4)
+    assert tab.evaluate("getSelection().toString()") == "fly."
+    for key in [*["Shift+ArrowLeft"] * 5, "2"]:  # with no selection, 2 would change the type of "We yawn"
+        tab.keyboard.press(key)
+    assert answer()[3:] == [("Premise", "We yawn"), ("Claim", "Bats fly.")]
+
+
+def test_a_late_answer_leaves_the_words_that_she_is_naming(slow_kernel):
+    tab, answer = slow_kernel
+    drag_over(tab, "We yawn")
+    tab.keyboard.press("3")
+    drag_over(tab, "Bats fly")
+    tab.click(".item input")
+    answer()
+    expect(tab.locator(".text mark")).to_have_count(4)
+    tab.keyboard.type("Example\n")
+    assert answer()[3:] == [("Premise", "We yawn"), ("Example", "Bats fly")]
+
+
+def test_the_status_covers_every_command_that_she_has_sent(slow_kernel):
+    tab, answer = slow_kernel
+    tab.focus(".argmine-editor .graph")
+    for key in ("Escape", "Delete", "n"):  # the second fails, as nothing is selected
+        tab.keyboard.press(key)
+    answer()
+    expect(tab.locator(".item")).to_contain_text("Select words")
+    assert tab.inner_text(".argmine-editor .status") == "Waiting for the kernel…"
+    answer()
+    answer()
+    expect(tab.locator(".item b")).to_have_text("T3")
+    assert tab.inner_text(".argmine-editor .status").startswith("Not changed")
 
 
 def test_the_inline_view_is_readable_untrusted_and_live_once_run(lab):

@@ -1,5 +1,6 @@
 // The editor's controls. They send commands to the kernel (see session.py), and show the state that it sends back.
 // The functions of view.js come before this file. Users' text enters only as text nodes, or escaped by the kernel.
+// An answer can come at any time, so showing it must leave what she is typing or selecting as it is.
 
 const KEYS = {
   j: ["step", 1], k: ["step", -1], n: ["unsure"], Enter: ["confirm"], s: ["stance"], l: ["link"], Escape: ["cancel"],
@@ -24,7 +25,12 @@ function render({ model, el }) {
   const graph = element("div", { className: "graph", tabIndex: 0 });
   const panes = element("div", { className: "panes" }, text, graph);
   const contents = element("select", { ariaLabel: "Document", onchange: () => send("open", contents.selectedIndex) });
-  const [documentBar, itemBar, legend] = ["group", "bar item", "legend"].map((className) => element("div", { className }));
+  const [documentBar, legend] = ["group", "legend"].map((className) => element("div", { className }));
+  // The field is never replaced: it would lose the focus, and her next letters would be taken as commands.
+  const nameField = element("input", { placeholder: "other…", ariaLabel: "A new name" });
+  const [beforeNames, nameButtons, afterNames] = [1, 2, 3].map(() => element("span", { className: "slot" }));
+  const names = element("span", { className: "group" }, nameButtons, nameField);
+  const itemBar = element("div", { className: "bar item" }, beforeNames, names, afterNames);
   const status = element("span", { className: "status", role: "status" });
   const help = HELP.map(([what, how]) => element("p", {}, element("b", {}, `${what}: `), how));
   const root = element(
@@ -40,19 +46,23 @@ function render({ model, el }) {
   const choose = enliven(panes, (number) => sendHere("pick", state().ids[number] ?? null));
   let drawn; // the markup and the document on display
   let drawnDocument;
-  let selection = null; // of text, as [start, end] in code points
+  let selection = null; // of text, as [anchor, focus] in code points
+  let awaited = null; // the ticket of the last command, until it is answered
+  let failure = ""; // stays until her next command, so that the answer to one sent meanwhile does not hide it
+  const isNaming = () => document.activeElement === nameField;
 
   function post(message) {
-    status.className = "status waiting";
-    status.textContent = "Waiting for the kernel…";
-    model.send(message);
+    awaited = Math.random();
+    failure = "";
+    showStatus();
+    model.send({ ...message, ticket: awaited });
   }
   const send = (command, ...rest) => post({ command, arguments: rest });
   const sendHere = (command, ...rest) => post({ command, arguments: rest, document: state().document });
 
   /** Send a command that may use up the selected text. */
   function sendSelection(command, ...rest) {
-    const span = selection;
+    const span = selection && [Math.min(...selection), Math.max(...selection)];
     selection = null;
     if (span && getSelection().rangeCount) getSelection().collapseToEnd();
     (span ? sendHere : send)(command, ...rest, span);
@@ -67,7 +77,16 @@ function render({ model, el }) {
       if (text.contains(node)) before.setEnd(node, at);
       return [...before.toString()].length;
     };
-    return [offset(range.startContainer, range.startOffset), offset(range.endContainer, range.endOffset)];
+    const { anchorNode, anchorOffset, focusNode, focusOffset } = getSelection();
+    return [offset(anchorNode, anchorOffset), offset(focusNode, focusOffset)];
+  }
+
+  /** The text node, and the place in it, at an offset in code points. */
+  function placeOf(offset) {
+    let rest = [...text.textContent].slice(0, offset).join("").length;
+    const nodes = document.createTreeWalker(text, NodeFilter.SHOW_TEXT);
+    while (nodes.nextNode().length < rest) rest -= nodes.currentNode.length;
+    return [nodes.currentNode, rest];
   }
 
   function button(words, key, onclick, properties = {}) {
@@ -77,38 +96,48 @@ function render({ model, el }) {
     return made;
   }
 
-  /** A button for each type or label on offer, and a field for a new one. */
+  /** A button for each type or label on offer. */
   function choices(offered, current) {
-    const buttons = offered.map(([name, colour], index) => {
+    return offered.map(([name, colour], index) => {
       const made = button(name, index < 9 && `${index + 1}`, () => sendSelection("label", name));
       return Object.assign(made, { ariaPressed: name === current, style: `background: ${colour ?? ""}` });
     });
-    const other = element("input", { placeholder: "other…", ariaLabel: "A new name" });
-    other.onkeydown = (event) => {
-      if (event.key !== "Enter" || event.isComposing) return;
-      sendSelection("label", other.value);
-      graph.focus({ preventScroll: true });
-    };
-    return element("span", { className: "group" }, ...buttons, other);
   }
 
+  /** The names on offer, if any, and the controls before and after them. */
   function itemControls() {
     const { selected, linking, types, labels, stances } = state();
-    if (linking) return [`Choose the target for ${linking}.`, button("Cancel", "Esc", () => send("cancel"))];
+    if (linking) return { before: [`Choose the target for ${linking}.`, button("Cancel", "Esc", () => send("cancel"))] };
     if (selection) {
       const move = selected?.isComponent ? [button(`Move ${selected.id} here`, "m", () => sendSelection("move"))] : [];
-      return ["Add as", choices(types), ...move];
+      return { before: ["Add as"], offered: choices(types), after: move };
     }
-    if (!selected) return ["Select words to add a component, or click a component or a link to change it."];
+    if (!selected) return { before: ["Select words to add a component, or click a component or a link to change it."] };
     const stance = (name) => button(name || "no stance", "", () => send("stance", name), { ariaPressed: name === selected.stance });
-    return [
-      element("b", {}, selected.id),
-      button("Confirm", "↵", () => send("confirm")),
-      choices(selected.isComponent ? types : labels.map((name) => [name]), selected.type),
-      selected.isComponent ? element("span", { className: "group" }, ...[...stances, ""].map(stance), element("kbd", { ariaHidden: true }, "s")) : "",
-      button(selected.isComponent ? "Link to…" : "Retarget…", "l", () => send("link")),
-      button("Remove", "Del", () => send("remove")),
-    ];
+    return {
+      before: [element("b", {}, selected.id), button("Confirm", "↵", () => send("confirm"))],
+      offered: choices(selected.isComponent ? types : labels.map((name) => [name]), selected.type),
+      after: [
+        selected.isComponent ? element("span", { className: "group" }, ...[...stances, ""].map(stance), element("kbd", { ariaHidden: true }, "s")) : "",
+        button(selected.isComponent ? "Link to…" : "Retarget…", "l", () => send("link")),
+        button("Remove", "Del", () => send("remove")),
+      ],
+    };
+  }
+
+  function showItem() {
+    const { before, offered = [], after = [] } = itemControls();
+    beforeNames.replaceChildren(...before);
+    nameButtons.replaceChildren(...offered);
+    afterNames.replaceChildren(...after);
+    names.hidden = !offered.length && !isNaming();
+    if (!isNaming()) nameField.value = "";
+  }
+
+  function showStatus() {
+    const [kind, words] = failure ? ["error", failure] : awaited ? ["waiting", "Waiting for the kernel…"] : ["", `Saved · ${state().progress}`];
+    status.className = `status ${kind}`;
+    status.textContent = words;
   }
 
   function draw() {
@@ -122,13 +151,14 @@ function render({ model, el }) {
     for (const each of graph.querySelectorAll(".box, a")) each.removeAttribute(each.href ? "href" : "tabindex");
     legend.replaceChildren(...made.querySelector(".legend").childNodes);
     drawnDocument = state().document;
-    selection = null;
   }
 
   function show() {
     const now = state();
     const stale = drawn !== model.get("_drawing") || drawnDocument !== now.document;
     const hadFocus = root.contains(document.activeElement);
+    noteSelection();
+    if (drawnDocument !== now.document) selection = null;
     if (stale) draw();
     contents.selectedIndex = now.document;
     documentBar.replaceChildren(
@@ -137,14 +167,17 @@ function render({ model, el }) {
       button("Undo", "u", () => send("undo"), { disabled: !now.canUndo }),
       button("Redo", "U", () => send("redo"), { disabled: !now.canRedo }),
     );
-    itemBar.replaceChildren(...itemControls());
-    status.className = now.error ? "status error" : "status";
-    status.textContent = now.error || `Saved · ${now.progress}`;
+    showItem();
+    if (now.ticket === awaited) awaited = null;
+    failure ||= now.error;
+    showStatus();
     root.classList.toggle("linking", Boolean(now.linking));
     choose(now.selected ? `${now.ids.indexOf(now.selected.id)}` : undefined);
     if (hadFocus && !root.contains(document.activeElement)) graph.focus({ preventScroll: true });
+    if (!stale || document.activeElement !== text) return;
     const last = [...text.querySelectorAll(".chosen")].at(-1);
-    if (stale && last && document.activeElement === text) getSelection().collapse(last, last.childNodes.length);
+    if (selection) getSelection().setBaseAndExtent(...selection.flatMap(placeOf));
+    else if (last) getSelection().collapse(last, last.childNodes.length);
   }
 
   function showContents() {
@@ -167,6 +200,12 @@ function render({ model, el }) {
     else return;
     event.preventDefault();
   });
+  nameField.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    sendSelection("label", nameField.value);
+    nameField.value = "";
+    graph.focus({ preventScroll: true });
+  });
   // The text is editable only so that it has a caret. An input method cannot be stopped, so its work is undone.
   text.addEventListener("beforeinput", (event) => event.preventDefault());
   text.addEventListener("input", () => (draw(), show()));
@@ -175,7 +214,7 @@ function render({ model, el }) {
     if (itemBar.contains(document.activeElement)) return; // she is naming a type for it
     const before = selection;
     selection = selectedText();
-    if (Boolean(before) !== Boolean(selection)) itemBar.replaceChildren(...itemControls());
+    if (Boolean(before) !== Boolean(selection)) showItem();
   }
   document.addEventListener("selectionchange", noteSelection);
   root.addEventListener("keydown", noteSelection, true); // a key can come before the event of the selection

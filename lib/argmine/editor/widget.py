@@ -60,7 +60,7 @@ class Editor(anywidget.AnyWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._answered = session, 0
+        self._session = session
         self._show()
         self.on_msg(lambda _widget, message, _buffers: self._obey(**message))
 
@@ -72,18 +72,20 @@ class Editor(anywidget.AnyWidget):
         """The documents as they are saved."""
         return list(self._session.folder.documents.values())
 
-    def _obey(self, command: str, arguments: list[Any], document: int | None = None) -> None:
-        """Carry out a command. One that points into a `document` is dropped if another has been opened meanwhile."""
+    def _obey(self, command: str, arguments: list[Any], document: int | None = None, ticket: float = 0) -> None:
+        """Carry out a command. One that points into a `document` is dropped if another has been opened meanwhile.
+
+        The answer repeats the `ticket`, by which the browser knows when its last command is done.
+        """
         error = ""
         try:
             if document is None or self.documents[document].id == self._session.current:
                 getattr(self._session, command)(*arguments)
         except (InputError, OSError) as failure:
             error = f"Not changed: {failure}."
-        self._answered += 1
-        self._show(error)
+        self._show(error, ticket)
 
-    def _show(self, error: str = "") -> None:
+    def _show(self, error: str = "", ticket: float = 0) -> None:
         session, document = self._session, self._session.document
         types = list(dict.fromkeys(session.types + [each.type for each in document.components]))
         colours, part = html.tints(types), session.parts.get(session.selected or "")
@@ -91,7 +93,7 @@ class Editor(anywidget.AnyWidget):
             self._drawing = html.panes(document, colours) + html.legend([document], colours)
             self._contents = [f"{'○' if each.unfinished else '✓'} {each.id}" for each in self.documents]
             self._controls = {
-                "answered": self._answered,
+                "ticket": ticket,
                 "error": error,
                 "document": list(session.folder.documents).index(session.current),
                 "finished": not document.unfinished,
