@@ -9,6 +9,7 @@ import time
 from dataclasses import replace
 
 import nbformat
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -175,7 +176,11 @@ def lab(browser, tmp_path_factory):
     expect.set_options(timeout=PATIENCE)
     yield open_notebook
     expect.set_options(timeout=None)
-    server.terminate()
+    # JupyterLab's own shutdown can wait for ever on its kernels, and nothing here needs to be kept.
+    kernels = psutil.Process(server.pid).children(recursive=True)
+    for process in [server, *kernels]:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.kill()
     server.wait()
 
 
