@@ -14,7 +14,7 @@ import argmine
 project, release, html_title = "argmine", argmine.__version__, "argmine"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 root_doc = "README"
-include_patterns = ["README.md", "CHANGELOG.md", "book/api.rst", "docs/**", "figures/**", "notebooks/*", "lib/**.md"]
+include_patterns = ["README.md", "CHANGELOG.md", "book/api.rst", "docs/**", "figures/**", "notebooks/*", "tool/**.md"]
 exclude_patterns = [".*", "_site"]  # not even walked through: .conda/ is large
 
 myst_enable_extensions = ["dollarmath", "html_image"]
@@ -42,7 +42,7 @@ CHAPTERS = {
     "Notebooks": ["notebooks/*"],
     "Results": ["docs/findings", "figures/README", "docs/methods"],
     "Manual": ["docs/parsing", "docs/editing", "docs/library", "docs/*"],
-    "Reference": ["book/api", "lib/argmine/parser/models/*/README", "CHANGELOG"],
+    "Reference": ["book/api", "tool/argmine_tool/parser/models/*/README", "CHANGELOG"],
 }
 
 

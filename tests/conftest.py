@@ -64,7 +64,7 @@ def real_corpora(_stocked_home, home, monkeypatch):
 def tiny_model(tmp_path_factory):
     """The folder of a parser that has learned the sample by heart, on the encoder that needs no download."""
     import argmine
-    from argmine.parser.settings import TINY
+    from argmine_tool.parser.settings import TINY
 
     folder = tmp_path_factory.mktemp("tiny")
     argmine.train("sample", folder, [], say=lambda _: None, **TINY | {"epochs": 20})
@@ -85,7 +85,7 @@ def shipped_parser():
 @pytest.fixture
 def run(capsys):
     """The command line: its status, output and errors."""
-    from argmine.cli import main
+    from argmine_tool.cli import main
 
     def run(*arguments):
         return main(list(map(str, arguments))), *capsys.readouterr()

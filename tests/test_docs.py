@@ -9,11 +9,11 @@ import pytest
 import yaml
 
 import argmine
-from argmine.papers.examples import ESSAY
+from argmine_papers.examples import ESSAY
 from support import ROOT, save, zipped
 
 PAGES = [ROOT / "README.md", ROOT / "figures/README.md", *sorted((ROOT / "docs").glob("*.md"))]
-PAGES += sorted(ROOT.glob("lib/argmine/parser/models/*/README.md"))
+PAGES += sorted(ROOT.glob("tool/argmine_tool/parser/models/*/README.md"))
 # A program that follows a released manual keeps working, so that manual's examples run too.
 MANUALS = {"today": ROOT, "0.2.0": ROOT / "tests/stored/manual-0.2.0"}
 

@@ -2,8 +2,8 @@ from dataclasses import dataclass
 
 import pytest
 
+from argmine._support.stored import StoredFormat
 from argmine.errors import InputError
-from argmine.stored import StoredFormat
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,23 @@
 """Argument mining: two papers reproduced, and the tools to do their job on one's own texts."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from argmine.document import Component, Document, Relation
 
 if TYPE_CHECKING:
     from argmine import corpora, decoding, kernel, pointer, text
-    from argmine.corpora.sources import read
-    from argmine.editor.widget import edit
-    from argmine.frames import to_frames
-    from argmine.io.writing import write
-    from argmine.metrics.evaluation import evaluate
-    from argmine.notebook.sweeps import collect
-    from argmine.parser.api import load
-    from argmine.parser.train import train
+    from argmine_papers.lab.sweeps import collect
+    from argmine_tool.editor.widget import edit
+    from argmine_tool.evaluation.scores import evaluate
+    from argmine_tool.frames import to_frames
+    from argmine_tool.io.sources import read
+    from argmine_tool.io.writing import write
+    from argmine_tool.parser.api import load
+    from argmine_tool.parser.train import train
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Component",
     "Document",
@@ -37,28 +38,31 @@ __all__ = [
 ]
 
 _FUNCTIONS = {
-    "read": "corpora.sources",
-    "write": "io.writing",
-    "evaluate": "metrics.evaluation",
-    "edit": "editor.widget",
-    "to_frames": "frames",
-    "collect": "notebook.sweeps",
-    "load": "parser.api",
-    "train": "parser.train",
+    "collect": "argmine_papers.lab.sweeps",
+    "edit": "argmine_tool.editor.widget",
+    "evaluate": "argmine_tool.evaluation.scores",
+    "load": "argmine_tool.parser.api",
+    "main": "argmine_tool.cli",
+    "read": "argmine_tool.io.sources",
+    "to_frames": "argmine_tool.frames",
+    "train": "argmine_tool.parser.train",
+    "write": "argmine_tool.io.writing",
 }
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `import argmine` loads neither torch nor spaCy."""
     if name in _FUNCTIONS:
-        return getattr(import_module(f"argmine.{_FUNCTIONS[name]}"), name)
+        return getattr(import_module(_FUNCTIONS[name]), name)
     if name in __all__:
         return import_module(f"argmine.{name}")
     raise AttributeError(f"module 'argmine' has no attribute {name!r}")
 
 
-def _draw(document: Document) -> str:
-    from argmine.view.html import fragment
+def _draw(document: Document) -> str | None:
+    if not find_spec("argmine_tool"):
+        return None
+    from argmine_tool.view.html import fragment
 
     return fragment(document)
 

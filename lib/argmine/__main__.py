@@ -1,4 +1,4 @@
-from argmine.cli import main
+from argmine import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from argmine._support.stored import StoredFormat
 from argmine.errors import InputError
-from argmine.polarity import polarity
-from argmine.stored import StoredFormat
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -18,6 +17,15 @@ Span = tuple[int, int]
 STANCE = "Stance"  # the attribute by which a claim in the essays is for or against the major claim
 TOKENS = "tokens"  # a metadata key, whose value `whitespace` marks a text that is already split into tokens
 STATUS = "editing"  # a metadata key, which the editor sets to `finished` or `unfinished`
+
+SUPPORT, ATTACK = "support", "attack"
+
+# Whole labels only. A guess from part of a label would take "does-not-support" for a support.
+_POLARITIES = {
+    SUPPORT: "support supports supporting sup for pro example exa evidence reason reasons inference ra",
+    ATTACK: "attack attacks attacking att against con partial-attack rebut rebuts rebuttal reb undercut undercuts und "
+    "undermine undermines refutation conflict ca",
+}
 
 
 @dataclass(frozen=True)
@@ -369,3 +377,11 @@ def spanned(text: str, spans: Iterable[Span]) -> str:
 def squeezed(text: str) -> str:
     """A text without its white space, which is how texts from different formats are compared."""
     return "".join(text.split())
+
+
+def polarity(label: str, overrides: Mapping[str, str] | None = None) -> str | None:
+    """Return `support` or `attack`, or what `overrides` says of the label, or None if it is not known."""
+    if overrides and label in overrides:
+        return overrides[label]
+    spelled = label.lower().replace("_", "-").replace(" ", "-")
+    return next((kind for kind, labels in _POLARITIES.items() if spelled in labels.split()), None)

@@ -1,19 +1,28 @@
 """The user's copies of the corpora: one verified zip each, in $ARGMINE_HOME/corpora."""
 
+import json
 import tempfile
 import zipfile
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from argmine._support.files import File, Listing, in_memory, naming, stem_of
+from argmine._support.paths import home, replacing
 from argmine.corpora import cdcp, sample
 from argmine.corpora.catalogue import CORPORA, Corpus, digest_of, find
+from argmine.corpora.readers import Context, aml, arggraph, brat
+from argmine.corpora.readers import cdcp as cdcp_json
 from argmine.document import Document
 from argmine.errors import InputError, UnavailableError
-from argmine.formats import Context
-from argmine.io.files import File, Listing, in_memory, naming, stem_of
-from argmine.io.reading import read_file
-from argmine.paths import home, replacing
+
+_READERS: dict[str, Callable[[File, Context], list[Document]]] = {
+    ".aml": lambda file, context: aml.read(file.xml(), context),
+    ".xml": lambda file, context: arggraph.read(file.xml(), context),
+    ".ann": lambda file, context: brat.read(file.text(), context),
+    ".ann.json": lambda file, context: cdcp_json.read(json.loads(file.text()), context),
+}
 
 
 def location(name: str) -> Path:
@@ -111,7 +120,9 @@ def _parsed(name: str, _location: Path) -> tuple[Document, ...]:
     found = []
     for stem in sorted(annotated):  # each once, though AbstRCT's test sets share some
         text = files.get(annotated[stem].path.with_name(f"{stem}.txt").as_posix())
-        found += read_file(annotated[stem], stem, Context(stem, text_beside=text.text) if text else None)
+        found += _READERS[annotated[stem].suffix](
+            annotated[stem], Context(stem, text_beside=text.text) if text else Context(stem)
+        )
     return tuple(map(cdcp.as_benchmarked if name == "cdcp" else _without_evaluations, found))
 
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from argmine._support.files import File
 from argmine.errors import InputError
-from argmine.io.files import File
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ import re
 from collections.abc import Iterable
 from importlib.resources import files
 
+from argmine._support.files import stem_of
 from argmine.corpora import cache
 from argmine.corpora.catalogue import find
 from argmine.errors import InputError
-from argmine.io.files import stem_of
 
 FOLDS = 5
 REPETITIONS = 10

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import minimize
 
-from argmine.kernel.backends.host import row_blocks
+from argmine._support.host import row_blocks
 from argmine.kernel.factored import FactoredSequenceKernel
 
 _SMOOTHING = 0.5  # the hinge is rounded over this much margin, so that L-BFGS can take it

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from argmine.aligned import aligned_zeros
+from argmine._support.host import aligned_zeros
 from argmine.errors import InputError
 
 MAX_LENGTH = 20_000  # tokens; a pair of such sequences has 400 million cells

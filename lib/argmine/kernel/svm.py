@@ -13,8 +13,8 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
+from argmine._support.host import check_memory, row_blocks
 from argmine.errors import InputError
-from argmine.kernel.backends.host import check_memory, row_blocks
 from argmine.kernel.explain import subsequence_shares
 from argmine.kernel.factored import FactoredSequenceKernel
 from argmine.kernel.nystroem import fit_nystroem

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import nn
 
+from argmine._support.training import Adam, Arrays, assign, to_arrays
 from argmine.pointer.batches import Batch, Table
 from argmine.pointer.network import Network
 from argmine.pointer.settings import Settings
-from argmine.training.loop import Adam, Arrays, assign, to_arrays
 
 
 def new_network(settings: Settings, features: int, types: int, seed: int = 0) -> Network:

@@ -9,20 +9,20 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import log_softmax
 
+from argmine._support.devices import choose_device
+from argmine._support.model_folder import ModelStore
+from argmine._support.stored import StoredFormat
+from argmine._support.training import Arrays, Checkpoint, Scores, assign, run_epochs, to_arrays
 from argmine.decoding import greedy
-from argmine.devices import choose_device
 from argmine.errors import InputError
 from argmine.metrics.f1 import by_document, tally_links, total_f1
 from argmine.pointer.batches import Table, Vocabulary
-from argmine.pointer.cpu import CpuEngine
-from argmine.pointer.cuda import CudaEngine
 from argmine.pointer.engines import Engine, TorchEngine, new_network
+from argmine.pointer.fast.cpu import CpuEngine
+from argmine.pointer.fast.cuda import CudaEngine
 from argmine.pointer.network import Network
 from argmine.pointer.settings import PRESETS, Settings
-from argmine.stored import StoredFormat
 from argmine.text.passages import Passage
-from argmine.training.loop import Arrays, Checkpoint, Scores, assign, run_epochs, to_arrays
-from argmine.training.store import ModelStore
 
 _EVALUATION_BATCH = 64
 _PASSAGES_AT_ONCE = 1024  # whose dense features prediction holds in memory

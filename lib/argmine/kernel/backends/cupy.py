@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from argmine._support.host import in_threads, new_matrix, row_blocks
 from argmine.errors import UnavailableError
-from argmine.kernel.backends.host import in_threads, new_matrix, row_blocks
 from argmine.kernel.backends.recurrence import Recurrence
 from argmine.kernel.packing import Packed
 

@@ -4,12 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from argmine.aligned import aligned_zeros
-from argmine.kernel.backends.host import in_threads, new_matrix, row_blocks, thread_count
+from argmine._support.host import aligned_zeros, in_threads, new_matrix, row_blocks, thread_count
+from argmine._support.simd import compiled
 from argmine.kernel.backends.recurrence import Recurrence
 from argmine.kernel.backends.sweep import LANES, sweep
 from argmine.kernel.packing import Packed
-from argmine.simd import compiled
 
 _BANDS_PER_THREAD = 16
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.signal import lfilter
 
-from argmine.kernel.backends.host import new_matrix
+from argmine._support.host import new_matrix
 from argmine.kernel.backends.recurrence import Recurrence
 from argmine.kernel.packing import Packed
 

@@ -10,7 +10,7 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, codegen, config, types
 
-from argmine.simd import address, broadcast, intrinsic
+from argmine._support.simd import address, broadcast, intrinsic
 
 _WIDE = "+avx512f" in (getattr(config, "CPU_FEATURES", None) or codegen.get_host_cpu_features())
 LANES = 16 if _WIDE else 8

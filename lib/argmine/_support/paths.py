@@ -1,0 +1,28 @@
+"""Where argmine keeps things, and how it writes them."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def home() -> Path:
+    """Return the user's folder for corpora and runs: $ARGMINE_HOME, or the system's cache folder."""
+    if folder := os.environ.get("ARGMINE_HOME"):
+        return Path(folder).expanduser().resolve()
+    import pooch
+
+    return Path(pooch.os_cache("argmine")).resolve()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` on success, so that nobody ever sees half a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)

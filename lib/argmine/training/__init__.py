@@ -1,1 +1,0 @@
-"""What the pointer model and the parser share: the training loop with its checkpoints, and a model's folder."""

@@ -1,0 +1,131 @@
+"""What a notebook works with: its checked parameters, a runner, and the folder for what it draws."""
+
+import hashlib
+import os
+import re
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from IPython.display import Image, Markdown, display
+from matplotlib.figure import Figure
+
+from argmine._support.paths import home, replacing
+from argmine.errors import InputError
+from argmine_papers.lab import tables
+from argmine_papers.lab.parameters import CHANGE_NO_RESULT, injected, validate
+from argmine_papers.lab.style import render, stamp
+from argmine_papers.lab.sweeps import output_metadata
+from argmine_papers.paths import checkout, shipped
+from argmine_papers.runs.profiles import PROFILES
+from argmine_papers.runs.record import Store
+from argmine_papers.runs.runner import Runner
+
+DEFAULT_OUT = "argmine-output"
+SAMPLE_WARNING = "Drawn from the bundled sample, not from the corpus"
+# `argmine reproduce` tells its notebooks two things that are no parameters: that figures/ and results/ are to be
+# rewritten, and when it began, so that a fresh run which two notebooks need is computed once.
+PUBLISH, STARTED = "ARGMINE_PUBLISH", "ARGMINE_STARTED"
+
+
+class Lab:
+    """A notebook's parameters, checked, and what follows from them.
+
+    Parameters
+    ----------
+    namespace : dict
+        The notebook's ``globals()``.
+    names : str
+        The parameters that the notebook has, separated by spaces.
+
+    Attributes
+    ----------
+    profile : Profile
+    runner : Runner
+    folder : Path
+        Where figures and tables are saved.
+    """
+
+    def __init__(self, namespace: dict[str, Any], names: str) -> None:
+        values = validate(namespace, names)
+        self.profile = PROFILES[values["profile"]]
+        root, publishing = checkout(), PUBLISH in os.environ
+        self._parameters = {name: value for name, value in values.items() if name not in CHANGE_NO_RESULT}
+        swept = {name: value for name, value in self._parameters.items() if name in injected(namespace)}
+        self._out = Path(values["out"] or _default_out(swept)) / "figures"
+        self.folder = self._out.expanduser().resolve()
+        if root and not publishing and self.folder.is_relative_to(root / "figures"):
+            raise InputError(
+                f"only `argmine reproduce` with its defaults writes to {root / 'figures'}; choose another out"
+            )
+        since = None
+        if values.get("fresh") or self.profile.is_sample:
+            since = datetime.fromisoformat(os.environ[STARTED]) if STARTED in os.environ else datetime.now(UTC)
+        results = shipped("results")
+        store = Store(results, (), since) if publishing else Store(home() / "runs", (results,), since)
+        self.runner = Runner(
+            store,
+            jobs=values.get("jobs", 1),
+            scheduler=values.get("scheduler", ""),
+            # Jupyter shows stderr as a warning, but it is what `argmine reproduce` passes on to the terminal.
+            progress=sys.stderr if STARTED in os.environ else sys.stdout,
+        )
+
+    def show(self, figure: Figure) -> None:
+        """Show a figure without saving it."""
+        display(Image(render(figure, "png")["png"], width=round(92 * figure.get_figwidth())))
+
+    def say(self, markdown: str) -> None:
+        """Show Markdown: prose that holds a result, and so must be computed."""
+        display(Markdown(markdown))
+
+    def figure(self, name: str, figure: Figure, caption: str, cells: pd.DataFrame | None = None) -> None:
+        """Save and show a figure. A plot's data goes beside it."""
+        if self.profile.is_sample:
+            stamp(figure, SAMPLE_WARNING)
+        caption, files = self._marked(caption), render(figure, "svg", "pdf", "png")
+        for kind, data in files.items():
+            self._write(f"{name}.{kind}", data)
+        self._write(f"{name}.txt", f"{caption}\n".encode())
+        display(Image(files["png"], width=round(92 * figure.get_figwidth()), alt=caption))
+        display(Markdown(tables.markdown_text(caption)), metadata={} if cells is None else self._keep(name, cells))
+
+    def table(self, name: str, cells: pd.DataFrame, caption: str, grid: tables.Grid | None = None) -> None:
+        """Save and show a table. `grid` lays it out in another way than ours over the paper's."""
+        caption, grid = self._marked(caption), grid or tables.grid(cells)
+        self._write(f"{name}.tex", tables.as_latex(grid, caption).encode())
+        self._write(f"{name}.md", (markdown := tables.as_markdown(grid, caption)).encode())
+        display(Markdown(markdown), metadata=self._keep(name, cells))
+
+    def finish(self) -> None:
+        """Say how many runs were read and how many computed, and where the figures are."""
+        print(f"Runs: {len(self.runner.read)} read from records, {len(self.runner.computed)} computed.")
+        if STARTED not in os.environ:
+            print(f"Figures and tables: {self._out}")
+
+    def _marked(self, caption: str) -> str:
+        return f"{caption} {SAMPLE_WARNING}." if self.profile.is_sample else caption
+
+    def _keep(self, name: str, cells: pd.DataFrame) -> dict[str, Any]:
+        """Save cells as CSV, and return the metadata that keeps them in the executed notebook too."""
+        marked = cells.assign(note=SAMPLE_WARNING) if self.profile.is_sample else cells
+        self._write(f"{name}.csv", tables.as_csv(marked).encode())
+        return output_metadata(name, self._parameters, cells)
+
+    def _write(self, name: str, data: bytes) -> None:
+        try:
+            with replacing(self.folder / name) as scratch:
+                scratch.write_bytes(data)
+        except OSError as error:
+            raise InputError(f"cannot write {self.folder / name} ({error.strerror}); choose another out") from error
+
+
+def _default_out(swept: dict[str, Any]) -> Path:
+    """A folder for each setting of a sweep, such as ``cost=2-8bd7c1``. The digest tells apart what the name blurs."""
+    if not swept:
+        return Path(DEFAULT_OUT)
+    setting = ",".join(f"{name}={value}" for name, value in swept.items())
+    name = re.sub(r"[^A-Za-z0-9.=,-]+", "_", re.sub(r"[\[\] ]", "", setting))[:80]
+    return Path(DEFAULT_OUT, f"{name}-{hashlib.sha256(setting.encode()).hexdigest()[:6]}")

@@ -1,0 +1,192 @@
+"""Our audit of Potash et al.: what the paper leaves open, and what each choice is worth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from argmine.corpora.splitting import FOLDS
+from argmine.metrics.f1 import total_f1
+from argmine_papers.lab.cells import cells, once
+from argmine_papers.potash import published
+from argmine_papers.potash.experiments import Potash, scores
+from argmine_papers.potash.methods import OVERLAP
+from argmine_papers.runs.profiles import PROFILES
+from argmine_papers.runs.record import Record
+from argmine_papers.runs.run import Run
+
+HEURISTICS = ("Majority", "Link to first", "Link to previous")
+READINGS: dict[str, dict[str, Any]] = {
+    "Lead-in words, 0.9 as the drop rate": {},
+    "Without the lead-in words": {"lead_in": False},
+    "0.9 as the keep rate": {"dropout": 0.1, "output_dropout": 0.1},
+}
+# Ways to train on the microtexts. They share the gold links, so one may be chosen over another.
+TRAININGS: dict[str, dict[str, Any]] = {
+    "The paper's method": {},
+    "Dropout 0.5 on features and outputs too": {"feature_dropout": 0.5, "output_dropout": 0.5},
+    "Dropout 0.9 on outputs too": {"output_dropout": 0.9},
+    "No validation set, last epoch": {"keep": "last", "validation_share": 0},
+}
+# Ways to read the corpus. They change the gold links, and so the task.
+CONVENTIONS: dict[str, dict[str, Any]] = {
+    "Linked premises point to the target": {"links": "linked-to-target"},
+    "Linked premises and undercuts point to the target": {"links": "all-to-target"},
+}
+MACROS = ["type_macro", "link_macro"]
+
+
+@dataclass(frozen=True)
+class PotashAudit:
+    """The audit's experiments, around those of `study`. Each comes back as `cells`."""
+
+    study: Potash
+
+    def curves(self) -> pd.DataFrame:
+        """The joint model's learning curves. Rows are ``corpus: quantity``, and metrics are epochs."""
+        quantities = ("loss", "validation_link", "validation_type")
+        joint = self._joint_model()
+        return cells({f"{corpus}: {name}": _curves(joint[corpus], name) for corpus in joint for name in quantities})
+
+    def heuristics(self) -> pd.DataFrame:
+        """The baselines that read no word, beside the joint model."""
+        rows: dict[str, pd.DataFrame] = {}
+        for corpus, runs in (("Essays", self.study.essays), ("Microtexts", self.study.microtexts)):
+            found = self.study.scores({system: runs(system) for system in (*HEURISTICS, "Joint Model")})
+            rows |= {f"{corpus}: {system}": table.filter([*MACROS, "link"]) for system, table in found.items()}
+        return cells(rows)
+
+    def schedules(self) -> pd.DataFrame:
+        """The scores after our schedule and after the paper's, with the epoch that was kept and how many there were."""
+        rows = {}
+        for name, records in self._both_schedules().items():
+            rows[name] = scores(records)[MACROS].assign(
+                validation_link=_curves(records, "validation_link").max(axis=1).to_numpy(),
+                epoch_kept=[record["training"].epoch.iloc[0] for record in records],
+                epochs=[len(record["curve"]) for record in records],
+            )
+        return cells(rows)
+
+    def schedule_curves(self) -> pd.DataFrame:
+        """Their learning curves, averaged over stretches of epochs that grow by a tenth. Metrics are their ends."""
+        rows = {}
+        for name, records in self._both_schedules().items():
+            for quantity in ("validation_link", "loss"):
+                curves = _curves(records, quantity).T
+                epochs = pd.Series(curves.index.astype(int), curves.index)
+                ends = epochs.groupby(np.ceil(np.log(epochs) / np.log(1.1))).transform("max")
+                rows[f"{name}: {quantity}"] = curves.groupby(ends).mean().rename(index=str).T
+        return cells(rows)
+
+    def reading_runs(self, split: str) -> dict[str, list[Run]]:
+        """The runs of each reading of the paper: three seeds on the ``dev`` split, or two on the ``official`` one."""
+        seeds = range(self.study.seeds or (3 if split == "dev" else 2))
+        return {name: [self.study.run("essays", split, seed, **READINGS[name]) for seed in seeds] for name in READINGS}
+
+    def readings(self, split: str) -> pd.DataFrame:
+        """The essays' scores without the lead-in words, and with the other reading of dropout."""
+        return cells(self.study.scores(self.reading_runs(split)), metrics=MACROS)
+
+    def alpha(self, values: Sequence[float]) -> pd.DataFrame:
+        """The essays' scores as the weight of the link loss varies."""
+        found = self.study.scores({f"{value:g}": self._brief.essays(alpha=value) for value in values})
+        paper = {"0.5": published.TABLE_1["Joint Model"], "1": published.TABLE_1["Single-Task Model"]}
+        return cells(found, paper, MACROS)
+
+    def decoding(self) -> pd.DataFrame:
+        """How often greedy decoding gives no forest, and the link score with and without that fault."""
+
+        def measured(record: Record, faults: list[str]) -> dict[str, float]:
+            totals = record["forest"].sum()
+            greedy, forest = (total_f1(record[table])["link_macro"] for table in ("test", "forest"))
+            return {**totals[faults] / totals["passages"], "greedy": greedy, "forest": forest}
+
+        faults = {"Essays": ["cycles"], "Microtexts": ["cycles", "several_roots"]}
+        joint = self._joint_model()
+        return cells({name: pd.DataFrame([measured(each, faults[name]) for each in joint[name]]) for name in joint})
+
+    def duplicates(self, share: float) -> pd.DataFrame:
+        """The scores without duplicates: test essays of which one training essay has `share` of the 5-word phrases."""
+        overlap = self.study.runner.record(Run(OVERLAP, self.study.profile.corpus("essays"), "official"))
+        records = self.study.runner.records(self.study.essays())
+
+        def described(shares: pd.Series) -> pd.DataFrame:
+            return once({"essays": len(shares), "largest_overlap": shares.max()})
+
+        test, training = overlap["overlap"]["share"], overlap["training"]["share"]
+        parts = {"All test essays": test, "Duplicates": test[test >= share], "The others": test[test < share]}
+        rows = {}
+        for name, part in parts.items():
+            found = pd.DataFrame([total_f1(record["test"].loc[part.index])[MACROS] for record in records])
+            rows[name] = pd.concat([described(part), found.reset_index(drop=True)], axis=1)
+        return cells(rows | {"Training essays that repeat one another": described(training[training >= share])})
+
+    def gap(self) -> pd.DataFrame:
+        """The variants on the microtexts' inner folds: the epoch kept, and the mean over the last third of training."""
+        rows = {}
+        for name, records in self._inner_folds().items():
+            watched = _curves(records, "watched_link_macro")
+            late = watched.iloc[:, -max(1, watched.shape[1] // 3) :].mean(axis=1).to_numpy()
+            rows[name] = scores(records)[MACROS].assign(link_macro_late=late)
+        return cells(rows)
+
+    def gap_curves(self) -> pd.DataFrame:
+        """The same variants' link score after each epoch."""
+        return cells({name: _curves(records, "watched_link_macro") for name, records in self._inner_folds().items()})
+
+    def improvements(self) -> pd.DataFrame:
+        """Changes on the microtexts' test folds. A fold's way of training is the best on that fold's inner one."""
+        inner, brief = self._inner_folds(), self._brief
+        best = pd.DataFrame({name: scores(inner[name])["link_macro"] for name in TRAININGS}).idxmax(axis=1)
+        found = self.study.runner.groups(
+            {
+                "all": self.study.microtexts(),
+                "first": brief.microtexts(),
+                "chosen": [brief.microtexts(**TRAININGS[name])[fold] for fold, name in enumerate(best)],
+                "other links": self.study.other_convention(),
+                "first, other links": brief.other_convention(),
+            }
+        )
+        rows = {
+            "The paper's method": scores(found["all"]),
+            "With spanning-tree decoding": scores(found["all"], "forest"),
+            "Other gold links: all point to the target": scores(found["other links"]),
+            "First repetition: the paper's method": scores(found["first"]),
+            "First repetition: training chosen on the inner fold": scores(found["chosen"]),
+            "First repetition: that, with spanning-tree decoding": scores(found["chosen"], "forest"),
+            "First repetition, other gold links: all point to the target": scores(found["first, other links"]),
+        }
+        return cells(rows, {"The paper's method": published.TABLE_2["Joint Model"]}, ["link_macro"])
+
+    @property
+    def _brief(self) -> Potash:
+        """The audit's own variants get two seeds, and one repetition of the microtexts' folds."""
+        return replace(self.study, seeds=self.study.seeds or 2, folds=min(self.study.folds or FOLDS, FOLDS))
+
+    def _joint_model(self) -> dict[str, list[Record]]:
+        return self.study.runner.groups({"Essays": self.study.essays(), "Microtexts": self.study.microtexts()})
+
+    def _both_schedules(self) -> dict[str, list[Record]]:
+        """The same seed and folds under both schedules. The sample has only its own."""
+        names = ("sample", "sample") if self.study.profile.is_sample else ("standard", "paper")
+        ours, papers = (replace(self._brief, seeds=1, profile=PROFILES[name]) for name in names)
+        return self.study.runner.groups(
+            {
+                "Essays, our schedule": ours.essays(),
+                "Essays, the paper's schedule": papers.essays(),
+                "Microtexts, our schedule": ours.microtexts(),
+                "Microtexts, the paper's schedule": papers.microtexts(),
+            }
+        )
+
+    def _inner_folds(self) -> dict[str, list[Record]]:
+        variants = TRAININGS | CONVENTIONS
+        runs = {name: self._brief.microtexts(split="inner", **changes) for name, changes in variants.items()}
+        return self.study.runner.groups(runs)
+
+
+def _curves(records: Sequence[Record], quantity: str) -> pd.DataFrame:
+    """A line for each run and a column for each epoch."""
+    return pd.DataFrame([record["curve"][quantity] for record in records])

@@ -1,0 +1,116 @@
+"""The experiments of Potash et al.: which runs its four tables are drawn from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pandas as pd
+
+from argmine.corpora.splitting import FOLDS
+from argmine.metrics.f1 import f1_scores
+from argmine.pointer.settings import PRESETS, Settings
+from argmine_papers.lab.cells import cells
+from argmine_papers.lab.tables import counted
+from argmine_papers.potash import published
+from argmine_papers.potash.methods import BASELINES, POINTER
+from argmine_papers.runs.profiles import Profile
+from argmine_papers.runs.record import Record
+from argmine_papers.runs.run import Run
+from argmine_papers.runs.runner import Runner
+
+
+def scores(records: Sequence[Record], table: str = "test") -> pd.DataFrame:
+    """The paper's metrics from one table of counts, with a line for each record."""
+    return f1_scores(pd.DataFrame([record[table].sum() for record in records])).filter(published.METRICS)
+
+
+@dataclass(frozen=True)
+class Potash:
+    """The experiments on the essays and the microtexts. Tables come back as `cells`.
+
+    Parameters
+    ----------
+    runner : Runner
+    profile : Profile
+    seeds, folds, epochs : int
+        The runs for a row on the essays, the number of the microtexts' folds, and the most epochs of a training.
+        0 leaves the profile's value.
+    vectors : str
+        A GloVe text file, in place of spaCy's vectors.
+    """
+
+    runner: Runner
+    profile: Profile
+    seeds: int = 0
+    folds: int = 0
+    epochs: int = 0
+    vectors: str = ""
+
+    def run(self, corpus: str, split: str, seed: int, system: str = "Joint Model", **changes: Any) -> Run:
+        """The run of one system: a preset of the pointer model with `changes`, or else a baseline.
+
+        The baselines are deterministic, and one run holds them all, each in the table of its name.
+        """
+        reading: dict[str, Any] = {"model": self.profile.language_model}
+        if system not in PRESETS:
+            single_trees = corpus == "microtexts"
+            return Run(BASELINES, self.profile.corpus(corpus), split, 0, reading, {"single_trees": single_trees})
+        reading["vectors"] = self.vectors or None
+        reading |= {"lead_in": changes.pop("lead_in", True), "links": changes.pop("links", "peldszus")}
+        length = {"epochs": self.epochs} if self.epochs else {}
+        settings = Settings(**getattr(self.profile, corpus) | length | PRESETS[system] | changes)
+        return Run(POINTER, self.profile.corpus(corpus), split, seed, reading, asdict(settings))
+
+    def essays(self, system: str = "Joint Model", **changes: Any) -> list[Run]:
+        """One run a seed, on the essays' official split."""
+        seeds = (self.seeds or self.profile.seeds) if system in PRESETS else 1
+        return [self.run("essays", "official", seed, system, **changes) for seed in range(seeds)]
+
+    def essay_folds(self, system: str = "Joint Model") -> list[Run]:
+        """One run for each of our five folds over all the essays. Their seeds follow those of the official split."""
+        return [self.run("essays", f"fold-{fold}", FOLDS + fold, system) for fold in range(FOLDS)]
+
+    def microtexts(self, system: str = "Joint Model", *, split: str = "fold", **changes: Any) -> list[Run]:
+        """One run for each of the microtexts' folds, with a seed of its own. `split` may also be ``inner``."""
+        folds = range(self.folds or self.profile.folds)
+        return [self.run("microtexts", f"{split}-{fold}", fold, system, **changes) for fold in folds]
+
+    def other_convention(self) -> list[Run]:
+        """The microtexts' folds when undercuts and linked premises point to the target of their edge."""
+        return self.microtexts(links="all-to-target")
+
+    def scores(self, rows: Mapping[str, Sequence[Run]]) -> dict[str, pd.DataFrame]:
+        """The scores of each row's runs. A baseline's row must bear its name."""
+        return {name: scores(records, table_of(name, records)) for name, records in self.runner.groups(rows).items()}
+
+    def table1(self) -> pd.DataFrame:
+        """The systems on the essays."""
+        return cells(self.scores({name: self.essays(name) for name in published.TABLE_1}), published.TABLE_1)
+
+    def table2(self) -> pd.DataFrame:
+        """The systems on the microtexts."""
+        return cells(self.scores({name: self.microtexts(name) for name in published.TABLE_2}), published.TABLE_2)
+
+    def table3(self) -> pd.DataFrame:
+        """The ablation of features on the essays."""
+        return cells(self.scores({name: self.essays(name) for name in published.TABLE_3}), published.TABLE_3)
+
+    def table4(self) -> pd.DataFrame:
+        """The joint model on the essays, by the number of components in a paragraph."""
+        records = self.runner.records(self.essays())
+        return cells({name: scores(records, name) for name in published.TABLE_4}, published.TABLE_4)
+
+    def cross_validated(self) -> pd.DataFrame:
+        """The rows of Tables 1 and 3 over all the essays, in five folds."""
+        systems = [name for name in published.TABLE_1 | published.TABLE_3 if name != "All features"]
+        return cells(self.scores({name: self.essay_folds(name) for name in systems}))
+
+
+def seeds_in(table: pd.DataFrame) -> str:
+    """For a caption: how many seeds a table's rows have."""
+    return counted(table.runs.max(), "seed")
+
+
+def table_of(row: str, records: Sequence[Record]) -> str:
+    """The table that holds a row's counts. A baseline and a paragraph length each have one of their own name."""
+    return row if row in records[0].tables else "test"

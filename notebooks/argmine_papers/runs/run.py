@@ -1,0 +1,142 @@
+"""A run, which is one method applied to one split of a corpus, and the key that names its record."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from argmine import corpora
+from argmine._support.paths import home
+from argmine.errors import InputError
+from argmine.text.annotation import BLANK
+from argmine.text.vectors import is_file
+
+Tables = dict[str, pd.DataFrame]
+
+# The migrations of keys. When a run gains a setting, enter here the value that earlier runs had without saying so.
+# A key leaves the setting out at that value, so their records are still found.
+EARLIER_VALUES = {
+    "model_version": "3.8.0",
+    "vectors_version": "3.8.0",
+    "revision": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",  # of FacebookAI/roberta-base
+}
+
+
+@dataclass(frozen=True)
+class Method:
+    """How one kind of run is computed.
+
+    Parameters
+    ----------
+    name : str
+        The folder of its records. It is part of their keys, so it never changes.
+    compute : callable
+        ``compute(run, prepared, split)`` returns the record's tables. It may run on another machine. `split` is the
+        ids of the training and the held-out documents, or None.
+    prepare : callable
+        ``prepare(documents, **run.reading)`` is called once for all runs that read a corpus in the same way.
+    version : int
+        Raise it when a change to the code changes the results. The old records then no longer match.
+    seconds_spent : callable, optional
+        For a method that resumes: ``seconds_spent(run)`` is the time that its checkpoint has already cost.
+    """
+
+    name: str
+    compute: Callable[["Run", Any, Any], Tables]
+    prepare: Callable[..., Any] = list
+    version: int = 1
+    seconds_spent: Callable[["Run"], float] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One computation whose result is recorded.
+
+    Parameters
+    ----------
+    method : Method
+    corpus : str
+        Empty for a method that makes its own input.
+    split : str
+        A name that `corpora.split` knows, or empty for the whole corpus.
+    seed : int
+    reading : mapping
+        How the corpus is turned into the method's input.
+    settings : mapping
+        The method's own settings.
+    """
+
+    method: Method
+    corpus: str
+    split: str = ""
+    seed: int = 0
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def description(self) -> dict[str, Any]:
+        """Everything that decides the result."""
+        reading = dict(self.reading)
+        for name in ("model", "vectors"):
+            source = reading.get(name) or BLANK
+            if name == "vectors" and is_file(source):
+                reading[name] = _digest_of_vectors(Path(source))
+            elif source != BLANK:
+                reading[f"{name}_version"] = _installed_version(source)
+        return {
+            "method": self.method.name,
+            "version": self.method.version,
+            "corpus": self.corpus,
+            "digest": corpora.digest(self.corpus) if self.corpus else "",
+            "split": self.split,
+            "seed": self.seed,
+            "reading": _canonical(reading),
+            "settings": _canonical(self.settings),
+        }
+
+    @cached_property
+    def key(self) -> str:
+        """The path of the record in a folder of records, without its suffix."""
+        keyed = dict(self.description)
+        for part in ("reading", "settings"):
+            keyed[part] = dict(item for item in keyed[part].items() if item not in EARLIER_VALUES.items())
+        digest = hashlib.sha256(json.dumps(keyed, sort_keys=True).encode()).hexdigest()[:12]
+        return f"{self.method.name}/" + "-".join(filter(None, (self.corpus, self.split, digest)))
+
+    @property
+    def checkpoint(self) -> Path:
+        """Where a training keeps its state until it is done."""
+        return home() / "checkpoints" / self.key
+
+
+def _canonical(value: Any) -> Any:
+    """One spelling for equal settings: 1.0 is 1, and a tuple is a list."""
+    if isinstance(value, Mapping):
+        return {key: _canonical(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_canonical(each) for each in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+@cache
+def _installed_version(spacy_model: str) -> str:
+    """A model that is not installed counts as the version of the shipped records, so that redrawing needs none."""
+    return next((each.version for each in metadata.distributions(name=spacy_model)), EARLIER_VALUES["model_version"])
+
+
+def _digest_of_vectors(path: Path) -> str:
+    if not path.is_file():
+        raise InputError(f"{path}: no such file of word vectors")
+    return _digest_of_file(path.resolve(), path.stat().st_mtime_ns)
+
+
+@cache
+def _digest_of_file(path: Path, _modified: int) -> str:
+    with path.open("rb") as file:
+        return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,82 @@
+"""`argmine bench gpu`, with the host in the GPU's place, and on a GPU where there is one."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+from argmine.kernel import FactoredSequenceKernel, backends
+from argmine.kernel.backends.cupy import CupyBackend
+from argmine_papers.bench import gpu, torch_kernel
+from argmine_papers.bench.inputs import generated_sentences
+from argmine_papers.bench.timing import timing_run
+from argmine_papers.runs.record import Store
+from cuda_on_host import HostDevice
+
+
+@pytest.fixture
+def on_host(monkeypatch, tmp_path):
+    backend, probe = CupyBackend(HostDevice(tmp_path), threads=32), backends._probe
+    monkeypatch.setattr(backends, "_probe", lambda name: backend if name == "cupy" else probe(name))
+    monkeypatch.setattr(gpu, "choose_device", lambda name: torch.device("cpu"))
+    monkeypatch.setattr(gpu, "generated_sentences", lambda count: [x[:6] for x in generated_sentences(count)])
+    monkeypatch.setitem(sys.modules, "pycld2", None)  # a machine with a GPU need not have it
+    monkeypatch.setattr(gpu, "CudaEngine", gpu.TorchEngine)
+    monkeypatch.setattr(gpu, "LAUNCH_SETTINGS", {"threads": (32, 64), "rows": (7,)})
+    return backend
+
+
+@pytest.mark.parametrize("where", ["host", pytest.param("cuda", marks=pytest.mark.gpu)])
+def test_the_command_checks_times_and_records(request, run, home, where):
+    if where == "host":
+        request.getfixturevalue("on_host")
+    status, output, errors = run("bench", "gpu", "--quick", "--json")
+    assert status == 0, errors
+    recorded = Store(home / "runs").get(timing_run("gpu", quick=True))["entries"]
+    assert [entry["name"] for entry in json.loads(output)] == list(recorded["name"])
+    is_launch = recorded["name"].str.startswith(gpu.LAUNCH)
+    assert is_launch.sum() >= 2 and recorded["largest_difference"][~is_launch].notna().sum() == 6
+    assert (recorded["gpu"] == "the host").all() == (where == "host")
+
+
+def test_a_wrong_result_is_an_error_and_leaves_no_record(on_host, monkeypatch, run, home):
+    monkeypatch.setattr(on_host.device, "to_host", lambda array: np.array(array) * 1.01)
+    status, _, errors = run("bench", "gpu", "--quick")
+    assert status == 1 and "differs from its baseline" in errors
+    assert not list(home.rglob("*.json"))
+
+
+def test_without_a_gpu_the_command_says_what_it_needs(monkeypatch, run):
+    monkeypatch.setattr(backends, "_probe", lambda name: "no driver")
+    status, _, errors = run("bench", "gpu")
+    assert status == 1 and "NVIDIA GPU" in errors
+
+
+def test_it_imports_no_package_for_text_files_or_notebooks():
+    absent = [
+        "spacy",
+        "papermill",
+        "IPython",
+        "matplotlib",
+        "pydantic",
+        "bs4",
+        "chardet",
+        "pooch",
+        "anywidget",
+        "pycld2",
+    ]
+    code = f"import sys; sys.modules.update(dict.fromkeys({absent})); import argmine_tool.cli, argmine_papers.bench.gpu"
+    subprocess.run(
+        [sys.executable, "-c", f"{code}, argmine_papers.bench.timing, argmine_papers.runs.runner"], check=True
+    )
+
+
+def test_the_torch_baseline_equals_the_numpy_back_end(monkeypatch):
+    monkeypatch.setattr(torch_kernel, "_BLOCK", 8)
+    X = generated_sentences(20)
+    X += [X[3], ()]
+    kernel = FactoredSequenceKernel(3, 0.7, (1, 0, 2), backend="numpy")
+    np.testing.assert_allclose(torch_kernel.gram_matrix(kernel, X, torch.device("cpu")), kernel(X), atol=1e-5)

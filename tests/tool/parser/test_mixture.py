@@ -1,0 +1,126 @@
+"""Several corpora in the essays' labels, and the recipes that train on them."""
+
+from dataclasses import asdict, replace
+from itertools import chain
+from random import Random
+
+import pandas as pd
+import pytest
+from hypothesis import given
+
+import argmine
+from argmine import Component, Document, Relation, corpora
+from argmine.corpora.sample import marked_up
+from argmine.document import squeezed
+from argmine.metrics.f1 import tally
+from argmine.text.paragraphs import paragraphs
+from argmine_papers.runs.record import Store
+from argmine_papers.runs.runner import Runner
+from argmine_tool.parser.experiments import benchmarks, mixture, models, recipes
+from argmine_tool.parser.experiments.recipes import Recipe
+from argmine_tool.parser.settings import TINY, Settings
+from strategies import documents
+from support import component
+
+SAMPLE = corpora.load("sample")
+
+
+def graph(document):
+    texts = {each.id: each.text for each in document.components}
+    return {(texts[each.source], each.type, texts[each.target]) for each in document.relations}
+
+
+def test_another_scheme_gets_the_essays_labels_and_their_boundaries():
+    text = "Ban it. It harms us, because smoke spreads. But it pays taxes. So many agree!"
+    words = ["Ban it.", "It harms us,", "because smoke spreads.", "But it pays taxes.", "So many agree!"]
+    parts = [component(text, name, "value", each) for name, each in zip("abcde", words, strict=True)]
+    edges = [("ba", "reason"), ("ca", "reason"), ("cb", "evidence"), ("da", "Partial-Attack")]
+    found = mixture.in_essay_labels(Document("d", text, parts, [Relation(ends, *ends, to) for ends, to in edges]))
+    assert graph(found) == {
+        ("It harms us", "supports", "Ban it"),
+        ("smoke spreads", "supports", "It harms us"),
+        ("it pays taxes", "attacks", "Ban it"),
+    }
+    claims = {each.text: each.attributes for each in found.components if each.type == "Claim"}
+    assert claims == {"Ban it": {"Stance": "For"}, "So many agree": {"Stance": "For"}}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "together"),
+    [("support", "support", "supports"), ("support", "attack", "attacks"), ("attack", "attack", "supports")],
+)
+def test_a_link_to_an_implicit_proposition_goes_on_to_its_target(first, second, together):
+    parts = [component("Go. Late.", "a", "C", "Go"), component("Go. Late.", "b", "P", "Late"), Component("x", "P", "")]
+    document = Document("d", "Go. Late.", parts, [Relation("1", "b", "x", first), Relation("2", "x", "a", second)])
+    assert graph(mixture.in_essay_labels(document)) == {("Late", together, "Go")}
+
+
+def test_an_excerpt_is_one_tree_with_a_claim_at_its_root():
+    whole = marked_up("d", "[C Go]. [P+1 It is late], as [P+2 the sun has set]. Well. [C Eat].")
+    found = {each.text: each for each in mixture.excerpts(whole)}
+    late = "It is late, as the sun has set."
+    assert set(found) == {"Go.", f"Go. {late}", f"Go. {late} Well.", late, f"{late} Well.", "Well. Eat.", "Eat."}
+    assert [each.type for each in found[late].components] == ["Claim", "Premise"]
+    assert graph(found[late]) == {("the sun has set", "supports", "It is late")}
+
+
+def test_each_pass_shows_every_text_and_the_layouts_vary():
+    texts = {squeezed(each.text): each for each in SAMPLE}
+    shown = list(mixture.varied(SAMPLE, 4, Random(0)))
+    whole = [each for each in shown if squeezed(each.text) in texts]
+    assert len(whole) == 4 * len(SAMPLE) < len(shown)
+    assert all(each.components == texts[squeezed(each.text)].components for each in whole)
+    assert 30 < sum(len(paragraphs(each.text)) == 1 for each in whole) < 80
+    joined = list(map(mixture.without_breaks, SAMPLE))
+    assert any(len(paragraphs(each.text)) > 1 for each in mixture.varied(joined, 1, Random(0)))
+    assert all(each.text[part.start : part.end] == part.text for each in shown for part in each.components)
+
+
+@given(documents())
+def test_any_graph_comes_out_in_the_essays_labels(document):
+    found = mixture.in_essay_labels(document)
+    sources = [each.source for each in found.relations]
+    assert len(sources) == len(set(sources)) and {each.type for each in found.relations} <= {"supports", "attacks"}
+    assert all(each.type == "Premise" for each in found.components if each.id in sources)
+    assert len(found.components) == len(document.explicit)
+
+
+def test_a_few_documents_are_among_those_of_every_larger_draw():
+    data = {"sample": recipes.parts("sample")}
+    few, more = ({*chain(*recipes.divided(Recipe({"sample": 1}, documents=size), data))} for size in (6, 12))
+    assert (len(few), len(more)) == (6, 12) and few < more < set(data["sample"][0])
+
+
+def test_another_seed_is_another_training_from_the_same_start():
+    seeds = [recipes.ABSTRCT.with_seed(seed) for seed in range(3)]
+    assert [Settings(**each.settings).seed for each in seeds] == [0, 1, 2] and seeds[0] == recipes.ABSTRCT
+    assert len({each.folder for each in seeds}) == 3 and all(each.start == recipes.GENERAL for each in seeds)
+
+
+def test_the_attacks_score_pools_partial_attacks_and_leaves_stances_out():
+    counts = tally("relation/attack", 1, 2, 4) + tally("relation/partial-attack", 2, 3, 3)
+    counts += tally("relation/against", 5, 6, 7)
+    assert models._f1(pd.Series(counts))["attack"] == 2 * 3 / (5 + 7)
+
+
+def test_a_run_trains_its_start_first_and_counts_as_evaluate_does(tmp_path, monkeypatch):
+    monkeypatch.setenv("ARGMINE_HOME", str(tmp_path))
+    start = Recipe({"sample": 1}, TINY)
+    recipe = replace(start, start=start)
+    assert Recipe.from_dict(asdict(recipe)) == recipe
+    counts = Runner(Store(tmp_path)).record(benchmarks.run_of(recipe, ["sample:test"]))["counts"].loc["sample:test"]
+    parser, gold = argmine.load(recipe.folder), corpora.load("sample:test")
+    assert parser.description.training["started_from"] == argmine.load(start.folder).description.weights_sha256
+    parses = list(parser.parse_all(gold))
+    for ours, theirs, unlabelled in (("edge", "edge_f1", False), ("unlabelled", "edge_f1_50", True)):
+        expected = argmine.evaluate(gold, parses, unlabelled=unlabelled)["counts"][theirs]
+        assert {kind: counts[f"{ours} {kind}"] for kind in expected} == expected and expected["tp"]
+
+
+def test_sure_links_are_right_at_half_overlap_whatever_their_label():
+    gold = marked_up("d", "[C Go]. [P+1 It is very late]. [P+1 We are tired].")
+    guess = marked_up("d", "[C Go]. It [P-1 is very late]. [P+2 We are tired].")
+    relations = [replace(each, confidence=sure) for each, sure in zip(guess.relations, (0.7, 0.9), strict=True)]
+    counts = benchmarks._link_counts([gold], [replace(guess, relations=relations)])
+    found = [(counts[f"from {least} shown"], counts[f"from {least} right"]) for least in benchmarks.SURE]
+    assert found == [(2, 1), (2, 1), (1, 0)]

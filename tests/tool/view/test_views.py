@@ -1,0 +1,210 @@
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from itertools import combinations, cycle
+
+import pandas as pd
+import pytest
+from hypothesis import assume, given
+from lxml import etree, html
+from playwright.sync_api import expect
+
+import argmine
+from argmine import Relation
+from argmine.corpora.sample import marked_up
+from argmine_papers import document_figures, layout
+from argmine_papers.lab import tables
+from argmine_papers.lab.cells import cells
+from argmine_papers.lab.style import render
+from argmine_tool.view.html import page
+from argmine_tool.view.svg import svg
+from argmine_tool.view.terminal import tree
+from strategies import documents
+from support import HOSTILE, debate, hostile
+
+
+def long_essay():
+    words = "Wide Windows, " * 9 + "and a-very-long-word" * 8
+    parts = (f"[P{'+-'[n % 4 == 0]}{max(1, n - 1 - n % 3)} {words[: 30 + 9 * n]}]" for n in range(2, 31))
+    return marked_up("long", "[C Go]. " + ". ".join(parts))
+
+
+@given(document=documents())
+def test_every_component_and_relation_is_drawn_and_no_boxes_overlap(document):
+    drawing = layout.layout(document)
+    assert sorted(box.component.id for box in drawing.boxes) == sorted(each.id for each in document.components)
+    assert sorted(arrow.link.relation.id for arrow in drawing.arrows) == sorted(each.id for each in document.relations)
+    assert all(above.y + above.height < below.y for above, below in combinations(drawing.boxes, 2))
+    assert all(
+        0 <= x <= drawing.width and 0 <= y <= drawing.height for arrow in drawing.arrows for x, y in arrow.points
+    )
+    etree.fromstring(svg(document))
+
+
+def test_the_terminal_tree():
+    assert tree(debate(), 60).splitlines() == [
+        "debate",
+        "Claim: Close the road",
+        "├─ attack ← Premise: It is the short way",
+        "│  └─ attack ← Premise: few use it",
+        "└─ linked support ← Premise: Children cross it",
+        "   └─ linked support ← Premise: cars race there",
+    ]
+    assert tree(argmine.Document("empty", "")) == "empty\n(no argument found)"
+
+
+def test_the_terminal_names_a_second_target():
+    graph = marked_up("d", "[C Go]. [C Take the warm coat that hangs behind the kitchen door]. [P+1 It is cold].")
+    source, target = graph.components[2].id, graph.components[1].id
+    graph = replace(graph, relations=[*graph.relations, Relation("second", source, target, "reason", confidence=0.4)])
+    assert tree(graph).splitlines()[2:4] == [
+        "└─ supports ← Premise: It is cold",
+        "      also reason 40% → Take the warm coat that hangs behind the kitchen…",
+    ]
+
+
+@given(document=documents())
+def test_the_terminal_shows_every_link(document):
+    assume(not re.search("[←→]", str(document.to_dict())))
+    assert len(re.findall("[←→]", tree(document))) == len(document.links(stances=True))
+
+
+def test_the_terminal_tree_shows_a_cycle_and_no_control_character():
+    shown = tree(replace(marked_up("d", "[P+2 Red \x1b31m\x9b], [P+1 green]."), id="\x07"))
+    assert "Red" in shown and "green" in shown and shown.replace("\n", "").isprintable()
+
+
+def test_a_document_draws_itself_however_it_was_imported():
+    program = "from argmine.document import Document; assert 'Hello' in Document('d', 'Hello')._repr_html_()"
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@given(document=documents(brat=True))
+def test_the_marked_up_text_is_the_text(document):
+    assert html.fromstring(document._repr_html_()).find_class("text")[0].text_content() == document.text
+
+
+def test_text_stays_text_in_svg_plots_and_tables():
+    drawing = etree.fromstring(svg(hostile()))
+    assert HOSTILE in "".join(drawing.itertext())
+    assert {etree.QName(each).localname for each in drawing.iter()}.isdisjoint({"script", "b", "i", "u"})
+    for draw in (document_figures.text_and_tree, document_figures.listing_and_diagram):
+        figure = draw(hostile())
+        with_dollars = [each for each in figure.axes[0].texts if "$" in each.get_text()]
+        assert with_dollars and not any(each.get_parse_math() for each in with_dollars)
+        assert b"<script>" not in re.sub(rb"<!--.*?-->", b"", render(figure, "svg")["svg"])
+
+    table = cells({name: pd.DataFrame({"link": [0.5]}) for name in (HOSTILE, "=1+1")})
+    assert r"\textless{}/script\textgreater{} \$x\_1\$ 50\% \& more =1+1 & .500" in tables.as_latex(
+        tables.grid(table), ""
+    )
+    assert r"\</script\> \$x\_1\$ 50% \& more =1+1 | .500" in tables.as_markdown(tables.grid(table), "")
+    assert "\n'=1+1,link,0.5,,1,\n" in tables.as_csv(table)
+
+
+@pytest.mark.parametrize("kind", ["svg", "pdf", "png"])
+def test_a_figure_is_the_same_bytes_each_time(kind):
+    first, second = (render(document_figures.text_and_tree(debate()), kind)[kind] for _ in range(2))
+    assert first == second and b"Date" not in first
+
+
+def test_each_confidence_stands_beside_its_own_part():
+    document = marked_up("d", "[C Go], [P+1 it is late].")
+    sure, unsure = replace(document.components[1], confidence=1.0), replace(document.relations[0], confidence=0.53)
+    document = replace(document, components=[document.components[0], sure], relations=[unsure])
+    for drawing in (html.fromstring(document._repr_html_()).text_content(), svg(document), tree(document)):
+        assert "Premise 100%" in drawing and "supports 53%" in drawing
+
+
+def test_a_type_has_one_colour_on_a_page_and_the_legend_explains_it():
+    def typed(name, *types):
+        parts = [replace(each, type=kind) for each, kind in zip(debate().components, cycle(types))]
+        return replace(debate(name), components=[replace(parts[0], confidence=0.5), *parts[1:]])
+
+    shown = html.fromstring(
+        page([typed("a", "fact", "policy", "reference", "testimony", "value"), typed("b", "value")])
+    )
+    colours = {(box.findtext(".//b").split()[1], box.get("style")) for box in shown.find_class("box")}
+    assert len(colours) == len(dict(colours)) == len(set(dict(colours).values())) == 5
+    assert colours == {(each.text, each.get("style")) for each in shown.find_class("swatch")}
+    legend = html.fromstring(typed("a", "fact")._repr_html_()).find_class("legend")[0].text_content()
+    assert all(word in legend for word in ("fact", "support", "attack", "undercut", "linked premises", "confidence"))
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    def visit(*shown, width=1200, script=True):
+        (path,) = argmine.write(shown, tmp_path, "html", overwrite=True)
+        tab, events = browser.new_page(viewport={"width": width, "height": 700}, java_script_enabled=script), []
+        tab.on("request", lambda request: events.append(request.url))
+        tab.on("pageerror", events.append)
+        tab.on("dialog", lambda dialog: (events.append("dialog"), dialog.dismiss()))
+        tab.goto(path.as_uri())
+        assert events == [path.as_uri()]
+        return tab
+
+    return visit
+
+
+def test_pointing_at_a_component_lights_up_its_links(visit):
+    tab = visit(debate(), debate("other"))
+    for pointed in ('#d0 mark[data-n="1"]', "#d0-1"):  # the objection, in the text and in the graph
+        tab.hover(pointed)
+        assert tab.locator("mark.near").all_inner_texts() == ["Close the road", "It is the short way", "few use it"]
+        tab.mouse.move(0, 0)
+        expect(tab.locator(".near")).to_have_count(0)
+
+
+def test_text_stays_text_in_the_page(visit):
+    tab = visit(hostile(), debate())
+    assert (tab.locator("script").count(), tab.locator("#d0 :is(u, i)").count()) == (1, 0)
+    assert (tab.inner_text("mark"), tab.inner_text("h2")) == (HOSTILE, hostile().id)
+
+
+def test_clicks_lead_to_the_other_pane_and_to_targets_and_the_panes_follow_each_other(visit):
+    essay = long_essay()
+    tab = visit(replace(essay, relations=[*essay.relations, Relation("far", "T30", "T1", "supports")]))
+    expect(tab.locator("#d0-29")).not_to_be_in_viewport()
+    tab.click('mark[data-n="29"]')
+    expect(tab.locator("#d0-29")).to_be_in_viewport()
+    tab.click('#d0-29 a[href="#d0-0"]')
+    for target in ("#d0-0", 'mark[data-n="0"]'):
+        expect(tab.locator(target)).to_be_in_viewport()
+    tab.keyboard.press("Tab")
+    expect(tab.locator(":focus")).to_have_css("outline-style", "solid")
+    tab.hover(".text")
+    tab.mouse.wheel(0, 700)
+    expect(tab.locator("#d0-0")).not_to_be_in_viewport()
+
+
+@pytest.mark.parametrize("width", [390, 900, 1366])
+def test_a_long_document_fits_any_width_and_is_printed_whole_even_without_the_script(visit, width):
+    tab = visit(long_essay(), width=width, script=False)
+    tab.mouse.wheel(0, 900)
+    text, graph = (tab.locator(pane).bounding_box() for pane in (".text", ".graph"))
+    assert text["x"] + text["width"] <= graph["x"] or text["y"] + text["height"] <= graph["y"]
+    assert tab.evaluate("[document.documentElement, ...document.querySelectorAll('.panes > *')]"
+                        ".every(each => each.scrollWidth <= each.clientWidth)")  # fmt: skip
+    tab.emulate_media(media="print")
+    assert tab.eval_on_selector_all(".panes > *", "panes => panes.every(p => p.scrollHeight <= p.clientHeight)")
+    expect(tab.locator("mark").last).to_have_css("print-color-adjust", "exact")
+
+
+def test_the_contents_can_be_searched_and_returned_to(visit):
+    tab = visit(long_essay(), debate())
+    assert "Close the road" in tab.inner_text("nav")
+    tab.click("nav a[href='#d1']")
+    tab.click("#d1 .back")
+    expect(tab.locator("nav")).to_be_in_viewport()
+    tab.fill("nav input", "CARS race")
+    assert tab.locator("h2:visible").all_inner_texts() == tab.locator("nav a:visible").all_inner_texts() == ["debate"]
+
+
+def test_thirty_components_stay_within_their_svg_boxes(browser):
+    tab = browser.new_page()
+    tab.set_content(svg(long_essay()))
+    overflows = tab.eval_on_selector_all(
+        ".box", "boxes => boxes.map(box => box.getBBox().width - box.firstChild.getBBox().width)"
+    )
+    assert len(overflows) == 30 and max(overflows) < 0.01

@@ -1,0 +1,62 @@
+"""The command line. A command is a module with `add_arguments` and `run`, and its docstring is its help.
+
+Each imports the library inside `run`, so that `--help` answers at once.
+"""
+
+import io
+import os
+import sys
+import warnings
+from argparse import ArgumentParser
+from collections.abc import Sequence
+
+from argmine import __version__
+from argmine.errors import ArgmineError, Notice
+from argmine_tool.cli import bench, convert, data, evaluate, parse, reproduce, train
+from argmine_tool.cli.options import report
+
+
+def _argument_parser() -> ArgumentParser:
+    top = ArgumentParser(
+        prog="argmine", description="Turn texts into argument graphs, and reproduce two papers on argument mining."
+    )
+    top.add_argument("--version", action="version", version=f"argmine {__version__}")
+    commands = top.add_subparsers(required=True, metavar="COMMAND")
+    for module in (parse, train, convert, evaluate, reproduce, data, bench):
+        command = commands.add_parser(module.__name__.split(".")[-1], help=module.__doc__, description=module.__doc__)
+        command.set_defaults(command=module.run)
+        module.add_arguments(command)
+    return top
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, print its notes and errors without a traceback, and return the exit status."""
+    options = _argument_parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        if isinstance(sys.stdout.buffer, io.RawIOBase):  # under PYTHONUNBUFFERED, a short write would pass unnoticed
+            sys.stdout = open(sys.stdout.fileno(), "w", 1, sys.stdout.encoding, closefd=False)  # noqa: SIM115
+        sys.stdout.reconfigure(errors="backslashreplace")  # a label may hold what the terminal cannot show
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", Notice)
+        warnings.showwarning = lambda message, *_, **__: report("note", message)
+        try:
+            try:
+                return options.command(options) or 0
+            finally:
+                _flush_output()
+        except BrokenPipeError:  # as after `| head`
+            return 141
+        except (ArgmineError, OSError) as error:
+            report("error", error)
+            return 1
+        except KeyboardInterrupt:
+            return 130
+
+
+def _flush_output() -> None:
+    """Write what is buffered, while a failure can still be reported."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would fail again
+        raise

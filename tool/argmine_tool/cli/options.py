@@ -1,0 +1,57 @@
+"""The options that several commands share, and how they print errors."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from argmine._support.escaping import for_terminal
+from argmine.errors import InputError
+
+SOURCE = "a file, folder or zip, or a corpus from `data list`, as in cdcp or cdcp:test"
+FORMATS = "such as json, brat, aif, xaif, conll, csv, html or svg"
+
+
+def add_input_options(command: ArgumentParser) -> None:
+    """Add the options of every command that reads files; `input_options` collects their values."""
+    command.add_argument("--encoding", metavar="NAME", help="of the input files, such as cp1251; default: detected")
+    about = "the column of a CSV or TSV file that holds the texts; default: text"
+    command.add_argument("--text-column", default="text", metavar="NAME", help=about)
+
+
+def input_options(options: Namespace) -> dict[str, Any]:
+    """Return the values of the input options, as keywords for `argmine.read`."""
+    return {"encoding": options.encoding, "text_column": options.text_column}
+
+
+def add_output_options(command: ArgumentParser) -> None:
+    """Add the options of every command that writes documents."""
+    command.add_argument("--out", type=Path, metavar="DIR", help="a folder, or one file; default: standard output")
+    command.add_argument("--overwrite", action="store_true", help="replace existing outputs, but never an input")
+    about = "for AIF: what a relation label is, one of support, attack, rephrase, omit"
+    command.add_argument("--map", action="append", default=[], metavar="LABEL=KIND", help=about)
+
+
+def add_device_options(command: ArgumentParser) -> None:
+    """Add the options of every command that runs an encoder."""
+    command.add_argument("--device", default="auto", help="auto (a GPU if there is one), cpu or cuda")
+    about = "auto (the fastest here), int8, bfloat16, or float32 (the reference)"
+    command.add_argument("--precision", default="auto", help=about)
+
+
+def label_map(pairs: list[str]) -> dict[str, str]:
+    """Turn the values of ``--map`` into a dictionary."""
+    if malformed := [each for each in pairs if "=" not in each]:
+        raise InputError(f"--map {malformed[0]}: write it as LABEL=KIND, such as Evidence=support")
+    return dict(each.rsplit("=", 1) for each in pairs)
+
+
+def report(kind: str, message: object) -> None:
+    """Print a note or an error on standard error. It may quote users' text, so control characters are spelled out."""
+    print(f"{kind}: {for_terminal(str(message))}", file=sys.stderr)
+
+
+def report_errors(errors: list[InputError]) -> None:
+    """Print each error on standard error."""
+    for error in errors:
+        report("error", error)

@@ -1,0 +1,61 @@
+"""The file formats: one module each, with its reader beside its writer.
+
+A reader is ``read(content, context)`` and returns documents. A writer is ``write(document, omitted)`` and returns the
+text of a file. Neither touches the disk: `argmine_tool.io` does, and `argmine_tool.io.registry` lists the formats.
+The readers of the corpora's own formats (AML, arggraph, brat and CDCP) are in `argmine.corpora.readers`.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from argmine.document import Component, Document, Relation, squeezed
+
+
+def count_changes(written: Document, back: Document, ids: Mapping[str, str], omitted: Counter[str]) -> None:
+    """Count how a document differs from what its file reads back as, so that a writer's note is exact.
+
+    `ids` maps each component and relation that is in the file to its id there.
+    """
+    omitted["texts, whose spacing changes"] += written.text != back.text
+    omitted["metadata entries"] += _lost(written.metadata, back.metadata)
+    components, relations = {each.id: each for each in back.components}, {each.id: each for each in back.relations}
+
+    def count_details(old: Component | Relation, new: Component | Relation) -> None:
+        omitted["ids"] += old.id != new.id
+        omitted["attributes"] += _lost(old.attributes, new.attributes)
+        omitted["notes"] += (Counter(old.notes) - Counter(new.notes)).total()
+        omitted["confidences"] += old.confidence != new.confidence
+
+    for component in written.components:
+        if component.id not in ids:
+            omitted["components that overlap or are blank" if component.spans else "implicit propositions"] += 1
+            continue
+        found = components[ids[component.id]]
+        omitted["component types"] += component.type != found.type
+        if written.text == back.text:
+            omitted["spans, which move or are lost"] += tuple(component.spans) != found.spans
+        else:
+            omitted["spans, which move or are lost"] += squeezed(component.text) != squeezed(found.text)
+        omitted["wordings of implicit propositions"] += not component.spans and component.text != found.text
+        count_details(component, found)
+
+    partners, partners_back = _first_partners(written), _first_partners(back)
+    for relation in written.relations:
+        if relation.id not in ids:
+            omitted["relations"] += 1
+            continue
+        edge = relations[ids[relation.id]]
+        omitted["relation labels"] += relation.type != edge.type
+        omitted["targets of undercuts"] += ids.get(relation.target) != edge.target
+        omitted["links between premises"] += ids.get(partners[relation.id]) != partners_back[edge.id]
+        count_details(relation, edge)
+
+
+def _lost(old: Mapping[str, str], new: Mapping[str, str]) -> int:
+    return sum(new.get(key) != value for key, value in old.items())
+
+
+def _first_partners(document: Document) -> dict[str, str]:
+    """Map each relation to the first of those that it is linked with, or to itself."""
+    first: dict[str, str] = {}
+    return {each.id: first.setdefault(each.group or each.id, each.id) for each in document.relations}

@@ -1,0 +1,38 @@
+"""brat's ``annotation.conf``, which declares the labels of a folder. brat marks any other label as an error."""
+
+import re
+from collections import defaultdict
+
+from argmine.corpora.readers.brat import Declaration
+
+
+def needed_by(annotations: str) -> set[Declaration]:
+    """Return the declarations that an .ann file of ours needs."""
+    needed = {Declaration("entities", label) for label in re.findall(r"(?m)^T\S*\t(\S+)", annotations)}
+    for label, first, second in re.findall(r"(?m)^R\S*\t(\S+) ([\w-]+):\S+ ([\w-]+):", annotations):
+        needed.add(Declaration("relations", label, f"{first} {second}"))
+    for label, value in re.findall(r"(?m)^A\S*\t(\S+) \S+ ?(\S*)", annotations):
+        needed.add(Declaration("attributes", label, value))
+    return needed
+
+
+def write(declarations: set[Declaration]) -> str:
+    """Write a configuration under which any span may overlap, take any attribute, and be related to any other."""
+    sections = {
+        "entities": [],
+        "relations": ["<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>"],
+        "events": [],
+    }
+    values = defaultdict(list)
+    for section, label, detail in sorted(declarations):
+        if section == "entities":
+            sections[section].append(label)
+        elif section == "relations":
+            sections[section].append(f"{label}\t" + ", ".join(f"{role}:<ENTITY>" for role in detail.split()))
+        else:
+            values[label].append(detail)
+    sections["attributes"] = []
+    for label, details in values.items():
+        listed = "|".join(filter(None, details))
+        sections["attributes"].append(f"{label}\tArg:<ENTITY>, Value:{listed}" if listed else f"{label}\tArg:<ENTITY>")
+    return "\n".join("".join(f"{line}\n" for line in (f"[{name}]", *lines)) for name, lines in sections.items())

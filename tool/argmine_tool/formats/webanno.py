@@ -1,0 +1,158 @@
+"""WebAnno TSV 3, as INCEpTION exports it: a token a row, and a column for each feature of each layer.
+
+In a cell, ``_`` is no annotation, ``*`` one without a value, ``|`` parts stacked annotations, and ``[7]`` ties together
+the rows of one span. A relation stands in the row of its target, and its last column names the row of its source.
+"""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from argmine.corpora.readers import Context, error_at, lines_of
+from argmine.document import Component, Document, Relation
+from argmine.errors import InputError
+
+_LAYER = re.compile(r"#T_(SP|RL|CH)=([^|]*)\|?(.*)")
+_ROW = re.compile(r"(\d+-\d+(?:\.\d+)?)\t(\d{1,12})-(\d{1,12})\t([^\t]*)\t?(.*)")
+_VALUE = re.compile(r"((?:\\.|[^\\|\[])*)(?:\[(\d+)(?:_(\d+))?\])?(?:\||$)")
+_ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
+_LINGUISTIC = re.compile(r"dkpro\.core\.api\.(?!ner\.)")  # the built-in layers, such as lemmas and dependencies
+_LABEL_FEATURE = re.compile("label|type|value|category|class|kind|component|relation", re.IGNORECASE)
+_LONGEST_GAP = 100_000  # characters between all sentences together, beyond the file's own length
+
+
+@dataclass
+class _Layer:
+    kind: str  # SP for spans, RL for relations, CH for chains
+    name: str
+    features: list[str]
+
+
+class _Row(NamedTuple):
+    line: int
+    id: str
+    start: int  # in UTF-16 units
+    end: int
+    token: str
+    cells: list[str]
+
+
+def recognise(text: str) -> bool:
+    """Tell whether a file begins as WebAnno TSV does."""
+    return bool(re.match(r'[\s"]*#FORMAT=WebAnno TSV', text, re.IGNORECASE))
+
+
+def read(content: str, context: Context) -> list[Document]:
+    """Read the span layers as components, and the relation layers as relations."""
+    if not re.match(r"\s*#FORMAT=WebAnno TSV 3", content, re.IGNORECASE):
+        raise InputError("only version 3 of WebAnno TSV is read, as INCEpTION exports it; export it again")
+    layers, rows, text = _parse(content)
+    # Java counts a character past U+FFFF as two.
+    doubles = [found.start() + number for number, found in enumerate(re.finditer("[^\0-\uffff]", text))]
+    spans: dict[tuple[str, str], list] = {}  # by layer and by number, or by row if the span has no number
+    arrows = []
+    for row in rows:
+        start, end = (offset - bisect_left(doubles, offset) for offset in (row.start, row.end))
+        if text[start:end] not in (row.token, _unescaped(row.token)):
+            raise error_at(
+                row.line, f"the token is {row.token!r}, but the text at its offsets is {text[start:end][:60]!r}"
+            )
+        for layer, values in _annotations(row, layers, context.omitted):
+            if layer.kind == "SP":
+                key = layer.name, next(iter(values.values()))[2] or row.id
+                span = spans.setdefault(key, [start, end, layer, values])
+                span[:2] = min(span[0], start), max(span[1], end)
+            else:
+                arrows.append((row, layer, values))
+
+    components: dict[tuple[str, str], Component] = {}
+    for key, (start, end, layer, values) in spans.items():
+        if start < end:
+            kind, attributes = _label_and_attributes(layer, values, context.omitted)
+            components[key] = Component(f"T{len(components) + 1}", kind, text[start:end], ((start, end),), attributes)
+    context.omitted["left out empty spans"] += len(spans) - len(components)
+
+    relations: list[Relation] = []
+    for row, layer, values in arrows:
+        source_row, source, target = values.pop(layer.features[-1]).groups("0")
+        bases = [layer.features[-1].removeprefix("BT_"), *(each.name for each in layers)]  # it may join any two layers
+        ends = []
+        for number, place in ((source, source_row), (target, row.id)):
+            keys = [(base, place if number == "0" else number) for base in bases]
+            ends += [components.get(key) for key in keys if key in spans][:1]
+        if len(ends) == 2 and ends[0] and ends[1]:
+            kind, attributes = _label_and_attributes(layer, values, context.omitted)
+            relations.append(Relation(f"R{len(relations) + 1}", ends[0].id, ends[1].id, kind, None, attributes))
+    context.omitted["left out relations that lack a span at one end"] += len(arrows) - len(relations)
+    return [Document(context.name, text, tuple(components.values()), tuple(relations))]
+
+
+def _parse(content: str) -> tuple[list[_Layer], list[_Row], str]:
+    """Return the layers, the rows and the text. The file tells only how long the space between two sentences is."""
+    layers, rows, pieces, sentence, length = [], [], [], [], 0
+    for number, line in enumerate((line.rstrip("\r\n") for line in lines_of(content)), 1):
+        if layer := _LAYER.match(line.strip()):
+            layers.append(_Layer(layer[1], layer[2], layer[3].split("|")))
+        elif line.startswith("#Text="):
+            sentence.append(_unescaped(line.removeprefix("#Text=").rstrip("\t")))
+        elif row := _ROW.fullmatch(line):
+            rows.append(_Row(number, row[1], int(row[2]), int(row[3]), row[4], row[5].split("\t")))
+            if sentence:
+                if not length <= rows[-1].start <= len(content) + _LONGEST_GAP:
+                    raise error_at(number, "the sentence does not begin soon after the one before it")
+                gap, words = rows[-1].start - length, "\n".join(sentence)
+                pieces += [" " if gap == 1 else "\n" * gap, words]
+                length, sentence = rows[-1].start + len(words.encode("utf-16-le")) // 2, []
+        elif line.strip() and not line.startswith("#"):
+            raise error_at(number, "expected '#Text=' or a row such as '1-2<tab>5-9<tab>token<tab>_'")
+    return layers, rows, "".join(pieces)
+
+
+def _annotations(
+    row: _Row, layers: list[_Layer], omitted: Counter[str]
+) -> Iterator[tuple[_Layer, dict[str, re.Match[str]]]]:
+    """Yield each span and relation of a row, with the value of each of its features."""
+    cells = iter(row.cells)
+    for layer in layers:
+        columns = [next(cells, "").strip() or "_" for _ in layer.features]
+        if set(columns) == {"_"}:
+            continue
+        if layer.kind == "CH" or _LINGUISTIC.search(layer.name):
+            omitted[f"left out the rows of the layer {layer.name.rpartition('.')[2]}"] += 1
+            continue
+        stacks = [[value for value in _VALUE.finditer(column) if value[0]] for column in columns]
+        for depth in range(max(map(len, stacks))):
+            if layer.kind == "RL" and depth >= len(stacks[-1]):
+                raise error_at(row.line, "a relation lacks the row of its source")
+            yield (
+                layer,
+                {name: stack[depth] for name, stack in zip(layer.features, stacks, strict=True) if stack[depth:]},
+            )
+    if any(cell.strip() not in ("", "_") for cell in cells):
+        raise error_at(row.line, "the row has more columns than the header declares")
+
+
+def _label_and_attributes(
+    layer: _Layer, values: dict[str, re.Match[str]], omitted: Counter[str]
+) -> tuple[str, dict[str, str]]:
+    """Take one feature for the label, or else the layer's name, and the others for attributes."""
+    attributes = {name: _unescaped(value[1]) for name, value in values.items() if value[1] not in ("_", "*")}
+    names = []
+    features = iter(layer.features)
+    for name in features:
+        if name.startswith("ROLE_"):  # a slot feature, whose targets are in the next column
+            attributes.pop(name, None)
+            omitted["left out links of slot features"] += len(
+                re.findall(r"\d+-\d+", attributes.pop(next(features, ""), ""))
+            )
+        elif attributes.get(name) not in ("true", "false"):
+            names.append(name)
+    label = min(names, key=lambda name: not _LABEL_FEATURE.search(name), default="")
+    return attributes.pop(label, layer.name.rpartition(".")[2]), attributes
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), text)

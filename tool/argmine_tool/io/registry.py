@@ -1,0 +1,98 @@
+"""The table of formats. A new format is a module in `argmine_tool.formats` and a row of `FORMATS`."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from argmine._support.files import File
+from argmine.corpora.readers import Context, aml, arggraph, cdcp
+from argmine.corpora.readers.brat import read as read_brat
+from argmine.document import Document
+from argmine_tool.formats import aif, brat, conll, native, pdf, plain, spreadsheet, webanno, webpage, xaif
+from argmine_tool.view.html import page
+from argmine_tool.view.svg import svg
+
+
+@dataclass(frozen=True)
+class Format:
+    """How one format is read and written.
+
+    Attributes
+    ----------
+    name : str
+        What ``--to`` calls it.
+    suffixes : str
+        Its extensions, separated by spaces. The first is the one that is written.
+    read, write : callable, optional
+        The reader and the writer, as `argmine_tool.formats` describes them.
+    load : callable
+        The method of `File` that gives the reader its content. All formats of one extension must name the same.
+    recognise : callable, optional
+        Tells by the content whether a file is of this format. A format without it gets the files that no other claims.
+    annotated : bool
+        Whether it holds argument graphs, and not bare texts.
+    text_beside : bool
+        Whether a document's text stands in a ``.txt`` file of the same name.
+    joins : bool
+        Whether a file may hold several documents, one after another.
+    collections : mapping of str to callable
+        For a format that puts all documents into one file: the name and the writer of each file that a folder gets.
+        These writers, and `write`, take the list of documents.
+    takes_labels : bool
+        Whether `write` takes ``labels``, the user's map of relation labels.
+    """
+
+    name: str
+    suffixes: str
+    read: Callable[[Any, Context], Iterable[Document]] | None = None
+    write: Callable[..., str] | None = None
+    load: Callable[[File], Any] = File.text
+    recognise: Callable[[Any], bool] | None = None
+    annotated: bool = True
+    text_beside: bool = False
+    joins: bool = False
+    collections: Mapping[str, Callable[..., str]] = field(default_factory=dict)
+    takes_labels: bool = False
+
+
+def _page(documents: Sequence[Document], omitted: Counter[str]) -> str:
+    return page(documents)
+
+
+def _drawing(document: Document, omitted: Counter[str]) -> str:
+    omitted["texts outside the components"] += 1
+    return svg(document)
+
+
+JSON = File.json_values
+_JSON_SUFFIXES = ".json .jsonl .ann.json"
+_TABLES = {"components.csv": spreadsheet.write, "relations.csv": spreadsheet.write_relations}
+FORMATS = (
+    Format("json", _JSON_SUFFIXES, native.read, native.write, JSON, native.recognise, joins=True),
+    Format("brat", ".ann", read_brat, brat.write, text_beside=True),
+    Format("aif", _JSON_SUFFIXES, aif.read, aif.write, JSON, aif.recognise, text_beside=True, takes_labels=True),
+    Format("xaif", _JSON_SUFFIXES, xaif.read, xaif.write, JSON, xaif.recognise, joins=True, takes_labels=True),
+    Format("cdcp", _JSON_SUFFIXES, cdcp.read, load=JSON, recognise=cdcp.recognise),
+    Format("conll", ".conll .abs", conll.read, conll.write, joins=True),
+    Format("aml", ".aml .xml", aml.read, load=File.xml, recognise=aml.recognise),
+    Format("arggraph", ".xml .aml", arggraph.read, load=File.xml, recognise=arggraph.recognise),
+    Format("webanno", ".tsv", webanno.read, recognise=webanno.recognise),
+    Format("text", ".txt .md", plain.read, annotated=False),
+    Format("docx", ".docx", plain.read_word, load=File.word_body, annotated=False),
+    Format("pdf", ".pdf", pdf.read, load=File.bytes, annotated=False),
+    Format("csv", ".csv .tsv", spreadsheet.read, spreadsheet.write, annotated=False, collections=_TABLES),
+    Format("html", ".html .htm", webpage.read, _page, annotated=False, collections={"index.html": _page}),
+    Format("svg", ".svg", write=_drawing),
+)
+
+WRITERS = {format.name: format for format in FORMATS if format.write}
+_READABLE = sorted((format for format in FORMATS if format.read), key=lambda format: format.recognise is None)
+READERS = {
+    suffix: [other for other in _READABLE if suffix in other.suffixes.split()]
+    for format in FORMATS
+    if format.read
+    for suffix in format.suffixes.split()
+}
+# The extensions of files whose neighbour, a .txt of the same name, is their text. The microtexts' XML has a copy there.
+HAVE_A_TEXT = {".ann.json", ".xml", *(format.suffixes.split()[0] for format in FORMATS if format.text_beside)}

@@ -1,0 +1,72 @@
+"""What a user may name to get documents: a path, ``CORPUS`` or ``CORPUS:SPLIT``."""
+
+import os
+from collections import Counter
+from collections.abc import Callable
+
+from argmine._support.files import File, in_memory
+from argmine.corpora import load, named
+from argmine.document import Document
+from argmine.errors import InputError
+from argmine_tool.formats import native
+from argmine_tool.io.reading import Inputs
+
+
+class Sources(Inputs):
+    """`Inputs` among which a corpus may stand in place of a path."""
+
+    def _choose(self, source: str | os.PathLike[str]) -> list[File]:
+        if not named(source):
+            return super()._choose(source)
+        lines = (native.write(document, Counter()) for document in load(str(source)))
+        return [in_memory(f"{source}.jsonl", "".join(lines).encode(), "utf-8")]
+
+
+def read(
+    path: str | os.PathLike[str],
+    *,
+    on_error: Callable[[InputError], None] | None = None,
+    encoding: str | None = None,
+    text_column: str = "text",
+    annotations: bool = True,
+) -> list[Document]:
+    """Read the documents of a file, folder or zip, in any format that argmine knows, or of a corpus.
+
+    Parameters
+    ----------
+    path : str or path
+        A file, a folder or a zip. If there is none of that name, a string such as ``"cdcp:test"`` names a corpus.
+    on_error : callable, optional
+        Is given the error of each bad file, and the good documents are returned.
+    encoding : str, optional
+        The encoding of the files, such as ``"cp1251"``. By default it is detected.
+    text_column : str
+        The column of a CSV or TSV file that holds the texts.
+    annotations : bool
+        If false, a ``.txt`` file is read in place of the annotations beside it, as a parser wants it.
+
+    Returns
+    -------
+    list of Document
+        In order of file name. An `argmine.errors.Notice` warning counts whatever was left out.
+
+    Raises
+    ------
+    InputError
+        Without `on_error`, once all files have been tried. It names every bad one.
+
+    Examples
+    --------
+    >>> _ = Path("road.txt").write_text("Close the road. It is loud.")
+    >>> _ = Path("road.ann").write_text("T1\\tClaim 0 14\\tClose the road")
+    >>> [(document.id, document.components[0].text) for document in read("road.ann")]
+    [('road', 'Close the road')]
+    """
+    with Sources([path], encoding=encoding, text_column=text_column, annotations=annotations) as inputs:
+        documents = list(inputs)
+    if on_error:
+        for error in inputs.errors:
+            on_error(error)
+    elif inputs.errors:
+        raise InputError("\n".join(map(str, inputs.errors)))
+    return documents

@@ -1,0 +1,290 @@
+"""A trained parser as users call it: texts or documents in, documents with argument graphs out."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from argmine._support.devices import choose_device
+from argmine._support.training import Arrays, assign
+from argmine.document import Component, Document, Relation
+from argmine.errors import InputError
+from argmine_tool.evaluation.matching import Comparison, count_table
+from argmine_tool.evaluation.scores import headline
+from argmine_tool.parser import adapter, data, pretrained
+from argmine_tool.parser.calibration import calibrated
+from argmine_tool.parser.crf import SpanCRF
+from argmine_tool.parser.decode import Graph, choose_graph, choose_spans
+from argmine_tool.parser.labels import ABSENT, Edge, Scheme
+from argmine_tool.parser.language import noting_others
+from argmine_tool.parser.model import Network
+from argmine_tool.parser.precision import CALIBRATION_TEXT, choose_precision, lower_precision, uses_bfloat16
+from argmine_tool.parser.settings import DEFAULT_MODEL, SHIPPED
+from argmine_tool.parser.store import PARSERS, Description, folder_of
+from argmine_tool.parser.tokens import Tokens, check_length, tokenize
+
+_CHARACTERS_AT_ONCE = {"cpu": 20_000, "cuda": 400_000}
+
+StrPath = str | os.PathLike[str]
+
+
+class Parser:
+    """Finds the argument graphs of texts. `argmine.load` and `argmine.train` return one.
+
+    Attributes
+    ----------
+    description : Description
+        Its settings, its labels, and how it was trained.
+    precision : {"int8", "bfloat16", "float32"}
+        What its encoder computes in.
+
+    Examples
+    --------
+    >>> import argmine
+    >>> docs = argmine.corpora.load("sample")
+    >>> parser = argmine.train(docs, "my-parser", encoder="blank", epochs=1, say=lambda line: None)
+    >>> parser
+    <Parser of Claim, MajorClaim, Premise on blank>
+    >>> [graph.id for graph in argmine.load("my-parser").parse_all(["One text.", "And another."])]
+    ['text-1', 'text-2']
+    >>> parser.parse(docs[0], given_components=True).components[0].spans == docs[0].components[0].spans
+    True
+    """
+
+    def __init__(self, network: Network, tokenizer: Any, description: Description, precision: str = "float32") -> None:
+        self.network, self.tokenizer, self.description = network, tokenizer, description
+        encoder = network.encoder
+        self.precision = choose_precision(precision, network.device, encoder.width)
+        lower_precision(encoder.model, self.precision, lambda: self.encode([tokenize(CALIBRATION_TEXT, tokenizer)]))
+        encoder.in_bfloat16 = uses_bfloat16(encoder.model, self.precision)
+        if encoder.in_bfloat16 and self.precision == "int8":
+            encoder.model.set_attn_implementation("eager")  # on a CPU, fused attention gains nothing from bfloat16
+
+    def __repr__(self) -> str:
+        return f"<Parser of {', '.join(self.description.scheme.types)} on {self.description.settings.encoder}>"
+
+    def parse(self, text: str | Document, *, given_components: bool = False) -> Document:
+        """Find the argument graph of one text.
+
+        Parameters
+        ----------
+        text : str or Document
+            A document keeps its id, text and metadata.
+        given_components : bool
+            Keep the document's own spans, and predict only their types and relations.
+
+        Returns
+        -------
+        Document
+            Each component and relation has a confidence: the chance that it is right, in a text like the training
+            texts. An `argmine.errors.Notice` warning tells if the text is in another language than those.
+        """
+        return next(self.parse_all([text], given_components=given_components))
+
+    def parse_all(self, texts: Iterable[str | Document], *, given_components: bool = False) -> Iterator[Document]:
+        """Parse many texts lazily, in batches, and yield the documents in input order.
+
+        Parameters
+        ----------
+        texts : iterable of str or Document
+            Bare texts get the ids ``text-1``, ``text-2`` and so on.
+        given_components : bool
+            As for `parse`.
+        """
+        if isinstance(texts, str):
+            raise InputError("parse_all takes many texts; for one, use parse")
+        predict = self._from_components if given_components else self._from_text
+        documents = (_document(text, number, given_components) for number, text in enumerate(texts, 1))
+        for encoded in self._encoded(noting_others(documents, self.description.languages)):
+            yield predict(*encoded)
+
+    def score(self, gold: Sequence[Document]) -> dict[str, float]:
+        """Parse annotated documents, and score the parses against them.
+
+        Returns
+        -------
+        dict
+            F1 from raw text, and macro F1 with given components, by the names of `metrics.evaluation.headline`.
+        """
+        return headline(count_table(*self.compare(gold)))
+
+    def compare(self, gold: Sequence[Document]) -> tuple[list[Comparison], list[Comparison]]:
+        """Set each document beside its parse from raw text, and beside its parse with given components."""
+        raw, given = [], []
+        for document, tokens, states in self._encoded(gold):
+            raw.append(Comparison(document, self._from_text(document, tokens, states)))
+            # An implicit component would come back with its gold type, and count as right.
+            explicit = document.without(each.id for each in document.components if not each.spans)
+            given.append(Comparison(explicit, self._from_components(explicit, tokens, states)))
+        return raw, given
+
+    def edge_f1_by_bias(self, gold: Sequence[Document], biases: Sequence[float]) -> dict[float, float]:
+        """Score the edges that each of some link biases would give. A text is encoded once for all of them."""
+        parsers = {bias: copy(self) for bias in biases}
+        comparisons: dict[float, list[Comparison]] = {bias: [] for bias in biases}
+        for bias, parser in parsers.items():
+            parser.description = replace(self.description, link_bias=bias)
+        for document, tokens, states in self._encoded(gold):
+            for bias, parser in parsers.items():
+                comparisons[bias].append(Comparison(document, parser._from_text(document, tokens, states)))
+        return {bias: headline(count_table(found))["edge"] for bias, found in comparisons.items()}
+
+    def encode(self, texts: Sequence[Tokens]) -> Sequence[Tensor]:
+        """Return the encoder's states [tokens, width] of each text."""
+        encoder, lengths = self.network.encoder, [len(tokens) for tokens in texts]
+        batches = data.window_batches(texts, self.tokenizer, encoder.limit, self.network.device, packed=encoder.packs)
+        return encoder(batches, sum(lengths)).split(lengths)
+
+    @torch.no_grad()
+    def _encoded(self, documents: Iterable[Document]) -> Iterator[tuple[Document, Tokens, Tensor]]:
+        # The shape of a batch changes the last bit of a sum, and coarser rounding would magnify that into another
+        # parse. So only float32 encodes texts together.
+        characters = _CHARACTERS_AT_ONCE[self.network.device.type] if self.precision == "float32" else 0
+        for batch in _batched(documents, characters):
+            texts = [tokenize(document.text, self.tokenizer) for document in batch]
+            yield from zip(batch, texts, self.encode(texts), strict=True)
+
+    @torch.no_grad()
+    def _from_text(self, document: Document, tokens: Tokens, states: Tensor) -> Document:
+        """Find the components, whatever the document holds."""
+        bare = replace(document, components=(), relations=())
+        if not len(tokens):
+            return bare
+        crf = SpanCRF(self.network.heads.boundaries(states), data.boundaries(tokens))
+        spans, probabilities = choose_spans(*crf.candidates())
+        offsets = zip(tokens.starts[spans[:, 0]].tolist(), tokens.ends[spans[:, 1]].tolist(), strict=True)
+        found = [
+            Component(f"T{number}", "", document.text[start:end], ((start, end),), confidence=float(probability))
+            for number, ((start, end), probability) in enumerate(zip(offsets, probabilities, strict=True), 1)
+        ]
+        parsed = self._linked(bare, found, spans, tokens, states)
+        return calibrated(parsed, self.description.calibration, given_components=False)
+
+    @torch.no_grad()
+    def _from_components(self, document: Document, tokens: Tokens, states: Tensor) -> Document:
+        """Keep the document's spans. A component that is not in the text stays as it is, without a relation."""
+        spans = {each.id: span for each in document.explicit if (span := tokens.covering(each.start, each.end))}
+        found = [replace(each, confidence=1.0) for each in document.explicit if each.id in spans]
+        rest = replace(document, components=tuple(c for c in document.components if c.id not in spans), relations=())
+        parsed = self._linked(rest, found, np.array(list(spans.values())), tokens, states)
+        return calibrated(parsed, self.description.calibration, given_components=True)
+
+    def _linked(
+        self, rest: Document, found: list[Component], spans: np.ndarray, tokens: Tokens, states: Tensor
+    ) -> Document:
+        if not found:
+            return rest
+        scheme = self.description.scheme
+        scores = self.network.heads(states, data.components(tokens, spans, scheme, states.device))
+        types, heads, links, *attributes = (each.cpu().numpy() for each in (*scores[:3], *scores.attributes))
+        paragraph = tokens.paragraph[spans[:, 0]]
+        graph = choose_graph(types, heads, links, attributes, paragraph, scheme, self.description.link_bias)
+        return add_graph(rest, found, graph, scheme)
+
+
+def add_graph(document: Document, found: Sequence[Component], graph: Graph, scheme: Scheme) -> Document:
+    """Add components to a document, labelled and linked as a graph says. Their confidences are their spans'."""
+    spans = [each.confidence or 1.0 for each in found]
+    components = []
+    for index, component in enumerate(found):
+        values = zip(scheme.attributes, graph.attributes, strict=True)
+        attributes = {name: value for name, chosen in values if (value := scheme.values(name)[chosen[index]]) != ABSENT}
+        confidence = round(float(graph.type_probabilities[index]) * spans[index], 3)
+        kind = scheme.types[graph.types[index]]
+        components.append(replace(component, type=kind, attributes=attributes, confidence=confidence))
+
+    taken = {each.id for each in (*found, *document.components)}
+    ids = dict(zip(graph.edges, (name for number in count(1) if (name := f"R{number}") not in taken), strict=False))
+    first_edge = {edge.source: edge for edge in reversed(graph.edges)}
+    relations: dict[Edge, Relation] = {}
+
+    def relation_of(edge: Edge) -> Relation:
+        """Recursive, because a linked premise takes the target and the type of its partner's relation."""
+        if edge not in relations:
+            source, target, label = edge
+            confidence = round(graph.edges[edge] * spans[source] * spans[target], 3)
+            relation = Relation(ids[edge], found[source].id, found[target].id, label.type, confidence=confidence)
+            onward = first_edge.get(target)
+            if onward and label.joins == "relation":
+                relation = replace(relation, target=ids[onward])
+            elif onward and label.joins == "partner":
+                partner = relation_of(onward)
+                relations[onward] = partner = replace(partner, group=partner.group or partner.id)
+                relation = replace(relation, target=partner.target, type=partner.type, group=partner.group)
+            relations[edge] = relation
+        return relations[edge]
+
+    for edge in graph.edges:
+        relation_of(edge)
+    linked = tuple(relations[edge] for edge in graph.edges)
+    return replace(document, components=(*components, *document.components), relations=linked)
+
+
+def _document(text: str | Document, number: int, given_components: bool) -> Document:
+    if not isinstance(text, str | Document):
+        raise InputError(f"a {type(text).__name__} is neither a text nor a Document; argmine.read(path) reads files")
+    if isinstance(text, str) and given_components:
+        raise InputError("given_components needs a Document that has components, not a bare text")
+    document = Document(f"text-{number}", text) if isinstance(text, str) else text
+    check_length(document)
+    return document
+
+
+def _batched(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
+    batch, size = [], 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.text) + 1
+        if size >= characters:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def load(
+    model: StrPath | None = None, *, encoder: StrPath | None = None, device: str = "auto", precision: str = "auto"
+) -> Parser:
+    """Load a shipped parser, or one that `train` made.
+
+    Parameters
+    ----------
+    model : str or path, optional
+        The folder of a trained parser, or the name of a shipped one: ``general``, which is the default,
+        ``multilingual``, ``essays`` or ``cdcp``.
+    encoder : path, optional
+        A folder with a copy of the parser's encoder. Without it, the encoder is downloaded once.
+    device : {"auto", "cpu", "cuda"}
+    precision : {"auto", "int8", "bfloat16", "float32"}
+        Of the encoder. ``auto`` is the fastest on the device, and ``float32`` the reference.
+
+    Returns
+    -------
+    Parser
+        Its docstring has an example.
+    """
+    description, weights = PARSERS.load(folder_of(model or SHIPPED / DEFAULT_MODEL))
+    return assemble(description, weights, encoder=encoder, device=device, precision=precision)
+
+
+def assemble(
+    description: Description, weights: Arrays, *, encoder: StrPath | None = None, device: str, precision: str = "auto"
+) -> Parser:
+    """Put learned weights on the encoder that they were trained with. The options are those of `load`."""
+    target, name = choose_device(device), description.settings.encoder
+    if encoder and not Path(encoder).expanduser().is_dir():
+        raise InputError(f"{encoder}: no such folder; it should hold a copy of the encoder {name}")
+    base = pretrained.fetch(os.fspath(encoder or name), description.encoder_revision)
+    if base.fingerprint != description.encoder_fingerprint:
+        raise InputError(f"{encoder or name} has other weights than the {name} that this parser was trained on")
+    network = Network(base.model, description.scheme, description.settings)
+    assign(network.learned(), weights)
+    adapter.merge(network.encoder.model)
+    return Parser(network.to(target).eval(), base.tokenizer, description, precision)

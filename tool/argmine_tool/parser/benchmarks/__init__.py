@@ -1,0 +1,6 @@
+"""The parser's benchmarks. `argmine_papers.bench` says what a suite is."""
+
+import argmine_papers.bench
+
+_OWN = {"parser": "parsing", "training": "training", "folder": "folder", "parser-gpu": "gpu"}
+SUITES = argmine_papers.bench.SUITES | {name: f"{__name__}.{module}" for name, module in _OWN.items()}

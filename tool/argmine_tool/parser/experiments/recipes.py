@@ -1,0 +1,194 @@
+"""How each of our parsers is made: its corpora, its settings, and the parser that it starts from."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from argmine import corpora
+from argmine._support.paths import home
+from argmine.document import Document
+from argmine_tool.parser.corpus import a_tenth
+from argmine_tool.parser.experiments import mixture
+from argmine_tool.parser.settings import Settings
+
+if TYPE_CHECKING:
+    from argmine_tool.parser.api import Parser
+
+ROBERTA, ROBERTA_LARGE = "FacebookAI/roberta-base", "FacebookAI/roberta-large"
+XLM_ROBERTA = "FacebookAI/xlm-roberta-base"
+REVISIONS = {  # on the Hugging Face hub
+    ROBERTA: "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    ROBERTA_LARGE: "722cf37b1afa9454edce342e7895e588b6ff1d59",
+    XLM_ROBERTA: "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+}
+
+Parts = tuple[list[Document], list[Document]]  # for training, and for development
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """One training.
+
+    Parameters
+    ----------
+    passes : mapping of str to float
+        How often an epoch reads each corpus. One corpus keeps its labels. Several are mixed in the essays' labels.
+    settings : mapping
+        The fields of `Settings` that differ from the defaults.
+    start : Recipe, optional
+        The parser to go on from.
+    documents : int
+        Use only so many of one corpus's documents, the development ones included, as a user with few would. 0 is all.
+    """
+
+    passes: Mapping[str, float]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    start: "Recipe | None" = None
+    documents: int = 0
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> "Recipe":
+        """The reverse of `dataclasses.asdict`."""
+        return cls(**{**fields, "start": fields["start"] and cls.from_dict(fields["start"])})
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether it trains on several corpora."""
+        return len(self.passes) > 1
+
+    @property
+    def folder(self) -> Path:
+        """Where the parser is kept, for those that start from it."""
+        digest = hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()[:12]
+        return home() / "parsers" / digest
+
+    def with_seed(self, seed: int) -> "Recipe":
+        """The same training with other random draws. The parser that it starts from stays the same."""
+        # Seed 0 is left unsaid, so that it has this recipe's folder and record.
+        return replace(self, settings={**self.settings, "seed": seed}) if seed else self
+
+    def lineage(self) -> Iterator["Recipe"]:
+        """The recipes that must be trained for this one, in order and with itself."""
+        if self.start:
+            yield from self.start.lineage()
+        yield self
+
+
+def parts(corpus: str) -> Parts:
+    """A corpus's training and development documents. Where it has no split, a tenth of its texts is held out."""
+    if _has_splits(corpus):
+        return corpora.load(f"{corpus}:train"), corpora.load(f"{corpus}:dev")
+    return _held_out(corpora.load(corpus))
+
+
+def _has_splits(corpus: str) -> bool:
+    return corpus == "sample" or "train" in corpora.find(corpus).splits
+
+
+def _held_out(documents: list[Document]) -> Parts:
+    development = a_tenth(documents)
+    ids = {each.id for each in development}
+    return [each for each in documents if each.id not in ids], development
+
+
+def relabelled(corpus: str, documents: list[Document]) -> list[Document]:
+    """A corpus's documents in the essays' labels."""
+    if corpus in ("essays", "sample"):
+        return documents
+    # Half of AraucariaDB's premises are linked, mostly to an implicit partner, so there they point to their target.
+    return [mixture.in_essay_labels(each, to_partner=corpus != "araucaria") for each in documents]
+
+
+def divided(recipe: Recipe, data: Mapping[str, Parts]) -> Parts:
+    """What a recipe trains on, and what chooses its epoch, its link bias and its calibration."""
+    random = Random(recipe.folder.name)
+    if not recipe.is_mixed:
+        training, development = data[next(iter(recipe.passes))]
+        if recipe.documents:  # the same draw for every recipe, so that a larger one holds each smaller one
+            return _held_out(Random(0).sample(training, len(training))[: recipe.documents])
+        return training, development
+    training, development = [], []
+    for corpus, passes in sorted(recipe.passes.items()):
+        own, held_out = (relabelled(corpus, part) for part in data[corpus])
+        training += mixture.varied(mixture.whole_arguments(own), passes, random)
+        development += held_out if _has_splits(corpus) else mixture.whole_arguments(held_out)
+    return training, development
+
+
+def trained(recipe: Recipe, data: Mapping[str, Parts]) -> "Parser":
+    """Train a recipe's parser after those that it starts from, or load it if that was done before."""
+    from argmine_tool.parser.store import PARSERS
+    from argmine_tool.parser.train import fit
+    from argmine_tool.parser.transfer import Start
+
+    start = None
+    if recipe.start:
+        if not PARSERS.holds_model(recipe.start.folder):
+            trained(recipe.start, data)
+        start = Start(*PARSERS.load(recipe.start.folder))
+    settings = Settings(**recipe.settings)
+    revision = REVISIONS.get(settings.encoder)
+    # A multilingual encoder carries what it learned in English over to other languages.
+    languages = [] if settings.encoder == XLM_ROBERTA else ["English"]
+    return fit(*divided(recipe, data), settings, recipe.folder, start=start, languages=languages, revision=revision)
+
+
+ESSAYS = Recipe({"essays": 1})
+# A mixture has one epoch, because its passes already repeat the texts, each time in another layout.
+_ONE_EPOCH = {"epochs": 1, "excerpts": 0.15}
+# The stages of `general`. The first leaves a corpus out, to measure an unseen genre; the last leans to the essays.
+WITHOUT_CDCP = Recipe({"essays": 1.2, "abstrct": 0.8, "microtexts-2": 4, "araucaria": 2}, _ONE_EPOCH, ESSAYS)
+WITH_CDCP = Recipe(
+    {"essays": 3.5, "abstrct": 1.5, "cdcp": 4, "microtexts-2": 5, "araucaria": 1.5},
+    _ONE_EPOCH | {"adapter_rate": 4e-4},
+    WITHOUT_CDCP,
+)
+GENERAL = Recipe(
+    {"essays": 3.5, "abstrct": 1.2, "cdcp": 1.5, "microtexts-2": 2, "araucaria": 0.7},
+    _ONE_EPOCH | {"adapter_rate": 3e-4, "head_rate": 7e-4},
+    WITH_CDCP,
+)
+_MULTILINGUAL_START = Recipe(
+    {"essays": 2, "abstrct": 0.8, "cdcp": 2.5, "microtexts-2": 8, "araucaria": 2},
+    _ONE_EPOCH | {"encoder": XLM_ROBERTA},
+)
+MULTILINGUAL = Recipe(
+    {"essays": 1.8, "abstrct": 0.7, "cdcp": 1.5, "microtexts-2": 5, "araucaria": 0.7},
+    _ONE_EPOCH | {"encoder": XLM_ROBERTA, "adapter_rate": 4e-4, "head_rate": 7e-4},
+    _MULTILINGUAL_START,
+)
+CDCP = Recipe({"cdcp": 1}, {"epochs": 6})  # from no other parser, whose terms would carry over
+ABSTRCT = Recipe({"abstrct": 1}, {"epochs": 3, "adapter_rate": 4e-4}, GENERAL)
+
+# What was compared on each benchmark's development set. The first is the one that was kept.
+CANDIDATES = {
+    "Essays": {
+        "12 epochs": ESSAYS,
+        "3 epochs from general, more masking": Recipe(
+            {"essays": 1},
+            {"epochs": 3, "masking": 0.2, "adapter_rate": 4e-4, "excerpts": 0.1, "averaging": 0.3},
+            GENERAL,
+        ),
+    },
+    "CDCP": {
+        "6 epochs": CDCP,
+        "10 epochs, more masking and averaging": Recipe(
+            {"cdcp": 1}, {"epochs": 10, "masking": 0.15, "averaging": 0.25}
+        ),
+        # With the default rank and width, its weights would take twice the space.
+        "5 epochs of RoBERTa-large": Recipe(
+            {"cdcp": 1}, {"encoder": ROBERTA_LARGE, "epochs": 5, "rank": 8, "width": 256, "adapter_rate": 4e-4}
+        ),
+    },
+    "AbstRCT": {"3 epochs from general": ABSTRCT, "5 epochs": Recipe({"abstrct": 1}, {"epochs": 5})},
+}
+
+
+def from_few_comments(documents: int, start: Recipe | None) -> Recipe:
+    """A training on some of CDCP's comments, for about as many epochs as `train` would choose."""
+    # `epochs_for` needs the texts, and a run's key must not. 750 comments are about the 75,000 words that it asks for.
+    return Recipe({"cdcp": 1}, {"epochs": min(40, max(Settings.epochs, 750 // documents))}, start, documents)

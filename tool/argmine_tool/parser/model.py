@@ -1,0 +1,164 @@
+"""The parser's network, on tensors alone: an adapted encoder, the heads that score a graph, and their loss.
+
+A component can link to those at most `reach` places away, so pair scores are a band and not a square. Column
+``reach + d`` of the band is the component d places on, and d = 0 stands for being a root.
+"""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Self
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import embedding, embedding_bag, gelu
+
+from argmine_tool.parser import adapter
+from argmine_tool.parser.data import CUES, FARTHEST, Components, Targets, Windows
+from argmine_tool.parser.labels import Scheme
+from argmine_tool.parser.settings import Settings
+from argmine_tool.parser.tokens import PLACES
+
+_LONGEST_WINDOW = 512
+_FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}  # of the kinds of encoder whose windows can be packed
+
+
+class Scores(NamedTuple):
+    """Log probabilities for the components of one text."""
+
+    types: Tensor  # [components, types]
+    heads: Tensor  # [components, band]
+    links: Tensor  # [components, band, link labels]
+    attributes: list[Tensor]  # for each attribute, [components, values]
+
+
+class Encoder(nn.Module):
+    """A frozen transformer with a low-rank adapter, which gives a vector for every token of texts of any length."""
+
+    def __init__(self, transformer: Any, rank: int) -> None:
+        super().__init__()
+        self.model, self.in_bfloat16 = transformer, False
+        adapter.attach(self.model, rank)
+        self.width: int = self.model.config.hidden_size
+        # RoBERTa reserves two positions, and the two ends of a window take another two.
+        self.limit = min(_LONGEST_WINDOW, self.model.config.max_position_embeddings - 2) - 2
+        # A window cannot see where in the text it stands, so each token is told its paragraph's place.
+        self.place = nn.Parameter(torch.zeros(PLACES, self.model.get_input_embeddings().embedding_dim))
+
+    def train(self, mode: bool = True) -> Self:
+        """Stay without dropout, which costs much time in attention. Masked tokens regularise in its place."""
+        return super().train(False)
+
+    @property
+    def packs(self) -> bool:
+        """Whether several windows may share a row. Only a training does that, so that a parse depends on one text."""
+        return torch.is_grad_enabled() and self.model.config.model_type in _FIRST_POSITION
+
+    def _layout(self, batch: Windows) -> dict[str, Tensor]:
+        """Tell the transformer which tokens may attend to which, and in a packed row their positions."""
+        if not self.packs:
+            return {"attention_mask": batch.attended}
+        window = (batch.positions == 0).cumsum(1)  # [windows, positions]: each padding token is a window of its own
+        apart = window[:, None, :, None] != window[:, None, None, :]  # [windows, 1, positions, positions]
+        positions = batch.positions + _FIRST_POSITION[self.model.config.model_type]  # [windows, positions]
+        mask = torch.where(apart, -torch.inf, 0.0).to(torch.bfloat16 if self.in_bfloat16 else torch.float32)
+        return {"attention_mask": mask, "position_ids": positions}
+
+    def forward(self, batches: Iterable[Windows], tokens: int) -> Tensor:
+        """From the windows of some texts to the states [tokens, width] of all their tokens."""
+        states = self.place.new_empty(tokens, self.width)  # [tokens, width]
+        for batch in batches:
+            words = self.model.get_input_embeddings()(batch.ids)  # [windows, positions, width]
+            places = embedding(batch.places, self.place).sum(2)  # [windows, positions, width]
+            with torch.autocast(states.device.type, torch.bfloat16, enabled=self.in_bfloat16):
+                outputs = self.model(inputs_embeds=words + places, **self._layout(batch)).last_hidden_state
+            states[batch.tokens[batch.kept]] = outputs[batch.kept].float()  # [kept, width]
+        return states
+
+
+class Heads(nn.Module):
+    """Scores a text's tokens as span boundaries, and its components' types, links, link labels and attributes."""
+
+    def __init__(self, token_width: int, scheme: Scheme, settings: Settings) -> None:
+        super().__init__()
+        width, half, link_labels = settings.width, settings.width // 2, max(1, len(scheme.links))
+        self.reach = scheme.reach
+        self.dropout = nn.Dropout(settings.dropout)
+        self.boundaries = nn.Sequential(nn.Linear(token_width, half), nn.GELU(), nn.Linear(half, 3))  # for SpanCRF
+        self.words = nn.Linear(4 * token_width, width)
+        self.cues = nn.Linear(CUES, width)
+        self.norm = nn.LayerNorm(width)
+        self.context = nn.LSTM(width, half, bidirectional=True)
+        self.kind = nn.Linear(width, len(scheme.types))
+        self.attributes = nn.ModuleList(nn.Linear(width, len(scheme.values(name))) for name in scheme.attributes)
+        self.source, self.target = nn.Linear(width, 2 * half), nn.Linear(width, 2 * half)
+        self.affinity = nn.Linear(half, half)
+        self.offset = nn.Parameter(0.3 * torch.randn(2 * scheme.reach + 1, half))
+        self.sentences_apart = nn.Parameter(0.3 * torch.randn(FARTHEST + 1, half))
+        self.paragraphs_apart = nn.Parameter(torch.zeros(FARTHEST + 1, half))
+        self.pointer, self.root = nn.Linear(half, 1), nn.Linear(width, 1)
+        self.link, self.polarity = nn.Linear(half, link_labels), nn.Linear(width, link_labels)
+
+    def forward(self, states: Tensor, components: Components) -> Scores:
+        """From one text's token states [tokens, token width] to the scores of some components in it."""
+        vectors = self._component_vectors(states, components)  # [components, width]
+        pairs = self._pair_vectors(vectors, components)  # [components, band, half]
+        heads = self.pointer(pairs).squeeze(2).masked_fill(~components.possible, -torch.inf)  # [components, band]
+        heads = torch.cat([heads[:, : self.reach], self.root(vectors), heads[:, self.reach + 1 :]], dim=1)
+        links = self.link(pairs) + self.polarity(vectors)[:, None]  # [components, band, link labels]
+        attributes = [head(vectors).log_softmax(1) for head in self.attributes]  # [components, values] each
+        return Scores(self.kind(vectors).log_softmax(1), heads.log_softmax(1), links.log_softmax(2), attributes)
+
+    def _component_vectors(self, states: Tensor, components: Components) -> Tensor:
+        """Each component from its first, last and mean token and its lead-in, read in the context of all the others."""
+        means = embedding_bag(components.members, states, components.offsets)  # [components * 4, token width]
+        words = self.words(self.dropout(means.view(len(components.cues), -1)))  # [components, width]
+        alone = self.norm(gelu(words + self.cues(components.cues)))  # [components, width]
+        in_context, _ = self.context(self.dropout(alone))  # [components, width]
+        return self.dropout(alone + in_context)
+
+    def _pair_vectors(self, vectors: Tensor, components: Components) -> Tensor:
+        """The additive attention of Potash et al., with a product of the two components and their distance added."""
+        source, source_key = self.source(vectors)[:, None].chunk(2, dim=2)  # [components, 1, half] each
+        target, target_key = self.target(vectors)[components.others].chunk(2, dim=2)  # [components, band, half] each
+        sentences = self.sentences_apart[components.sentences_apart]  # [components, band, half]
+        paragraphs = self.paragraphs_apart[components.paragraphs_apart]  # [components, band, half]
+        return gelu(source + target + self.affinity(source_key * target_key) + (self.offset + sentences + paragraphs))
+
+
+class Network(nn.Module):
+    """The encoder and the heads. The names of their learned weights are those of a stored parser."""
+
+    def __init__(self, transformer: Any, scheme: Scheme, settings: Settings) -> None:
+        super().__init__()
+        self.encoder = Encoder(transformer, settings.rank)
+        self.heads = Heads(self.encoder.width, scheme, settings)
+
+    @property
+    def device(self) -> torch.device:
+        """Where the weights are."""
+        return self.encoder.place.device
+
+    def learned(self) -> dict[str, nn.Parameter]:
+        """Return the weights that training changes: all but the transformer's own."""
+        return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}
+
+
+def graph_loss(scores: Scores, gold: Targets) -> Tensor:
+    """Sum the cross-entropies of the types, links, link labels and attributes over one text's components.
+
+    Each gold target competes with the candidates that are not gold. So does pointing to oneself, for a component that
+    `stops` there. In a forest only roots do, and this is the usual cross-entropy of one head.
+    """
+    rows = torch.arange(len(gold.types), device=gold.types.device)  # [components]
+    sources, columns, labels = gold.links.unbind(1)  # [links] each
+    targets = scores.heads[sources, columns]  # [links]
+    others = scores.heads.index_put((sources, columns), targets.new_tensor(-torch.inf)).logsumexp(1)  # [components]
+    links = targets - torch.logaddexp(targets, others[sources])  # [links]
+    links += gold.link_weights * scores.links[sources, columns, labels]  # [links]
+    itself = scores.heads[:, scores.heads.shape[1] // 2] - others  # [components]
+    likelihood = scores.types[rows, gold.types] + gold.stops * itself  # [components]
+    attributes = zip(scores.attributes, gold.values, gold.value_weights, gold.allowed_values, strict=True)
+    for attribute, values, weights, allowed in attributes:
+        # Among the values that the gold type takes, so that the head does not learn the type a second time.
+        given_type = attribute.masked_fill(~allowed, -torch.inf).log_softmax(1)  # [components, values]
+        likelihood += weights * given_type[rows, values]  # [components]
+    return -likelihood.sum() - links.sum()

@@ -1,0 +1,203 @@
+"""Documents as HTML: the marked-up text beside its outline. Jupyter, the editor and ``--to html`` all show this view.
+
+The markup is paragraphs and nested lists with inline colours, so it stays readable where styles and scripts are
+stripped, as in an untrusted notebook. view.css adds the panes and arrows, and view.js makes them follow each other.
+Both find a component or relation by `data-n`, its place among the document's components and then its relations.
+"""
+
+import base64
+import hashlib
+import textwrap
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from importlib.resources import files
+from itertools import pairwise
+
+from argmine.document import STANCE, Component, Document, Link, Relation, polarity
+from argmine.text.paragraphs import paragraphs
+from argmine_papers.layout import EDGE_SIGNS, MAX_DEPTH, Node, outline, palette
+from argmine_tool.view.svg import escape
+
+STYLE, SCRIPT = ((files("argmine_tool.view") / name).read_text("utf-8") for name in ("view.css", "view.js"))
+_START = f"{{{SCRIPT}enlivenAll();}}"
+_OPACITY = 0.35
+
+
+def fragment(document: Document) -> str:
+    """What Jupyter shows for a document."""
+    colours = tints(each.type for each in document.components)
+    body = f"<p class='name'><b>{escape(document.id)}</b></p>{panes(document, colours)}{legend([document], colours)}"
+    return f"<style>{STYLE}</style>{_wrapped(body)}<script>{_START}</script>"
+
+
+def page(documents: Sequence[Document]) -> str:
+    """One page for all the documents, which needs no other file."""
+    colours = tints(each.type for document in documents for each in document.components)
+    many = len(documents) > 1
+    title = escape(documents[0].id) if len(documents) == 1 else f"{len(documents):,} argument graphs"
+    back = '<a class="back" href="#top">↑ Contents</a>' if many else ""
+    sections = (
+        f'<section id="d{n}"><header><h2>{escape(each.id)}</h2>{back}</header>{panes(each, colours, f"d{n}")}</section>'
+        for n, each in enumerate(documents)
+    )
+    head = f"<h1>{title}</h1>{_contents(documents)}" if many else ""
+    digest = base64.b64encode(hashlib.sha256(_START.encode()).digest()).decode()
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    return (
+        '<!DOCTYPE html>\n<html class="argmine-page"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width">'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
+        f"<title>{title}</title><style>{STYLE}</style></head><body>\n"
+        + _wrapped("\n".join([head, legend(documents, colours), *sections]))
+        + f"<script>{_START}</script></body></html>\n"
+    )
+
+
+def _wrapped(body: str) -> str:
+    """The view's outer element. Its last two classes keep MathJax from reading dollar signs as formulas."""
+    return f'<div class="argmine tex2jax_ignore mathjax_ignore">{body}</div>'
+
+
+def tints(types: Iterable[str]) -> dict[str, str]:
+    """For each type, the translucent colour that equals its fill on white, and so suits a dark theme too."""
+
+    def translucent(fill: str) -> str:
+        red, green, blue = (max(0, round(255 - (255 - value) / _OPACITY)) for value in bytes.fromhex(fill[1:]))
+        return f"rgba({red},{green},{blue},{_OPACITY})"
+
+    return {name: translucent(fill) for name, fill in palette(types).items()}
+
+
+def legend(documents: Sequence[Document], colours: Mapping[str, str]) -> str:
+    """Explain the colours, and those signs that occur in the documents."""
+    components = [each for document in documents for each in document.components]
+    links = [each for document in documents for each in document.links(to_partner=False, stances=True)]
+    signs = {polarity(link.relation.type) for link in links}
+    keys = {f'<span class="swatch" style="background:{colours[name]}">{escape(name)}</span>': True for name in colours}
+    keys |= {
+        f'<span class="{kind or ""}">{_sign(kind)} {kind or "other relation"}</span>': kind in signs
+        for kind in EDGE_SIGNS
+    }
+    keys |= {
+        "<i>undercut:</i> bears on a link, not on a component": any(link.joins == "relation" for link in links),
+        "<i>together with:</i> linked premises, which work only jointly": any(link.relation.group for link in links),
+        '<span class="swatch implicit">implicit</span> not in the text': any(not each.spans for each in components),
+        "<i>%:</i> the parser’s confidence in that component or link": any(
+            each.confidence is not None for doc in documents for each in doc.components + doc.relations
+        ),
+    }
+    return '<div class="legend">' + " · ".join(f"<span>{key}</span>" for key, used in keys.items() if used) + "</div>"
+
+
+def panes(document: Document, colours: Mapping[str, str], anchor: str = "") -> str:
+    """The text and the outline side by side. `anchor` sets their elements' ids apart from others on the page."""
+    view = _Panes(document, colours, anchor or f"a{zlib.crc32(ascii(document.id + document.text).encode()):x}")
+    return (
+        f'<div class="panes"><div class="text" tabindex="0">{"".join(view.text())}</div>'
+        f'<div class="graph">{"".join(view.graph()) or "<p>No argument found.</p>"}</div></div>'
+    )
+
+
+class _Panes:
+    """Writes one document's two panes, piece by piece."""
+
+    def __init__(self, document: Document, colours: Mapping[str, str], anchor: str) -> None:
+        self.document, self.colours, self.anchor = document, colours, anchor
+        self.numbers = {part.id: number for number, part in enumerate(document.components + document.relations)}
+        self.components = {component.id: component for component in document.components}
+        self.groups = defaultdict(list)
+        for relation in document.relations:
+            self.groups[relation.group].append(relation.source)
+
+    def text(self) -> Iterator[str]:
+        """Cut the text at every boundary, so that overlapping and discontinuous components need no nesting."""
+        text, opening = self.document.text, defaultdict(list)
+        for component in self.document.components:
+            for start, end in component.spans:
+                opening[start].append((end, component))
+        breaks = {start for start, _ in paragraphs(text)[1:]}
+        cuts = sorted({0, len(text), *breaks, *opening, *(end for spans in opening.values() for end, _ in spans)})
+        covering: list[tuple[int, Component]] = []
+        yield '<p dir="auto">'
+        for start, end in pairwise(cuts):
+            if start in breaks:
+                yield '</p><p dir="auto">'
+            # The editor counts characters in the page, and a browser drops a raw carriage return.
+            words = escape(text[start:end]).replace("\r", "&#13;")
+            covering = [each for each in covering + opening[start] if each[0] > start]
+            if not covering:
+                yield words
+                continue
+            numbers = " ".join(str(self.numbers[each.id]) for _, each in covering)
+            about = escape(", ".join(f"{each.id} {each.type}" for _, each in covering))
+            label = escape(" ".join(each.id for _, each in opening[start]))
+            style = f"background:{self.colours[covering[-1][1].type]};color:inherit"
+            yield f'<mark data-n="{numbers}" data-label="{label}" title="{about}" style="{style}">{words}</mark>'
+        yield "</p>"
+
+    def graph(self) -> Iterator[str]:
+        """Nest the outline's nodes as lists. Past `MAX_DEPTH` they follow one another, without arrows."""
+        level, above = -1, None
+        for node in outline(self.document):
+            depth = min(node.depth, MAX_DEPTH)
+            yield "<ul>" if depth > level else "</li>" + "</ul></li>" * (level - depth)
+            kind = polarity(node.branch.relation.type) if node.branch else None
+            yield f'<li class="branch {kind or ""}">' if 0 < node.depth <= MAX_DEPTH else "<li>"
+            yield self._box(node, above)
+            level, above = depth, node.component.id
+        yield "</li></ul>" * (level + 1)
+
+    def _box(self, node: Node, above: str | None) -> str:
+        component, number = node.component, self.numbers[node.component.id]
+        remarks = [f"{name}: {value}" for name, value in component.attributes.items()] + list(component.notes)
+        if any(link.relation.id not in self.numbers for link in node.links):  # its stance is shown as a link
+            remarks.remove(f"{STANCE}: {component.attributes[STANCE]}")
+        if not component.spans:
+            remarks.insert(0, "implicit")
+        return (
+            f'<div class="{"box" if component.spans else "box implicit"}" id="{self.anchor}-{number}" '
+            f'data-n="{number}" tabindex="0" style="background:{self.colours[component.type]}"><div class="head">'
+            f"<span><b>{escape(component.id)} {escape(component.type)}</b>{_percent(component)}"
+            f"{''.join(f' · {escape(remark)}' for remark in remarks)}</span> "
+            f"{' '.join(self._link(link, above) for link in node.links)}"
+            f'</div><div dir="auto">{escape(component.text)}</div></div>'
+        )
+
+    def _link(self, link: Link, above: str | None) -> str:
+        """A link in words. It quotes its target, unless that is the box just above."""
+        relation, target, kind = link.relation, self.numbers[link.target], polarity(link.relation.type)
+        words = f"{_sign(kind)} {escape(relation.type)}{_percent(relation)} → "
+        if link.joins == "relation":
+            words += "<i>undercut</i> of the link from "
+        words += f'<a href="#{self.anchor}-{target}">{escape(link.target)}</a>'
+        if link.target != above:
+            words += f" <q><bdi>{escape(_opening(self.components[link.target].text, 36))}</bdi></q>"
+        if relation.group and (partners := [each for each in self.groups[relation.group][:6] if each != link.source]):
+            more = ", …" if len(self.groups[relation.group]) > 6 else ""
+            words += f", <i>together with</i> {escape(', '.join(partners))}{more}"
+        number = self.numbers.get(relation.id, self.numbers[link.source])  # a stance belongs to its component
+        return f'<span class="link {kind or ""}" data-n="{number}" data-target="{target}">{words}</span>'
+
+
+def _contents(documents: Sequence[Document]) -> str:
+    entries = "".join(
+        f'<li><a href="#d{n}">{escape(each.id)}</a> <bdi>{escape(_opening(each.text, 90))}</bdi> '
+        f"<small>{len(each.components)} components, {len(each.relations)} relations</small></li>"
+        for n, each in enumerate(documents)
+    )
+    search = '<input type="search" placeholder="Search the ids and texts" aria-label="Search" hidden> <output></output>'
+    return f"<nav>{search}<ol>{entries}</ol></nav>"
+
+
+def _opening(text: str, length: int) -> str:
+    start = " ".join(text[: 2 * length].split())
+    return start if len(start) <= length else textwrap.wrap(start, length)[0] + "…"
+
+
+def _sign(kind: str | None) -> str:
+    return f'<b class="sign">{EDGE_SIGNS[kind]}</b>'
+
+
+def _percent(part: Component | Relation) -> str:
+    return "" if part.confidence is None else f' <span class="confidence">{part.confidence:.0%}</span>'

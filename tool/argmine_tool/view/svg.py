@@ -1,0 +1,61 @@
+"""An argument graph as an SVG image."""
+
+import html
+import math
+
+from argmine._support.escaping import XML_FORBIDDEN
+from argmine.document import Document
+from argmine_papers import layout
+
+
+def escape(text: str) -> str:
+    """Make a text safe in XML or HTML, between tags or in a quoted attribute."""
+    return html.escape(XML_FORBIDDEN.sub(" ", text))
+
+
+def svg(document: Document) -> str:
+    """Draw the graph, without the text that it comes from."""
+    drawing, fills = layout.layout(document), layout.fills(document)
+    size = f'width="{drawing.width:g}" height="{drawing.height:g}" viewBox="0 0 {drawing.width:g} {drawing.height:g}"'
+    # Arrows that share a trunk lie on one another. The shortest goes on top, so that each stretch shows its own style.
+    arrows = sorted(drawing.arrows, key=lambda arrow: -abs(arrow.points[0][1] - arrow.points[-1][1]))
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="Helvetica, Arial, sans-serif" '
+        f'font-size="{layout.FONT}">',
+        f'<desc>The argument graph of {escape(document.id)}</desc><rect width="100%" height="100%" fill="white"/>',
+        *(_box(box, fills[box.component.type]) for box in drawing.boxes),
+        *map(_arrow, arrows),
+        "</svg>\n",
+    ]
+    return "\n".join(parts)
+
+
+def _box(box: layout.Box, fill: str) -> str:
+    """An implicit proposition's box is white and dotted."""
+    look = f'fill="{fill}"' if box.component.spans else 'fill="white" stroke-dasharray="2 3"'
+    texts = ""
+    for row, line in enumerate(box.heading + box.lines, 1):
+        style = 'font-size="11" font-weight="bold" fill="#444"' if row <= len(box.heading) else 'fill="#111"'
+        texts += f'<text x="{box.x + layout.PAD:g}" y="{box.y + layout.LINE * row + 1:g}" {style}>{escape(line)}</text>'
+    return (
+        f'<g class="box"><rect x="{box.x:g}" y="{box.y:g}" width="{box.width:g}" '
+        f'height="{box.height:g}" rx="5" stroke="#777" {look}/>{texts}</g>'
+    )
+
+
+def _arrow(arrow: layout.Arrow) -> str:
+    """An attack is dashed and carries a cross. A support is solid and carries a plus."""
+    (from_x, from_y), (x, y) = arrow.points[-2:]
+    angle = math.atan2(from_y - y, from_x - x)
+    barbs = [(x + 9 * math.cos(angle + turn), y + 9 * math.sin(angle + turn)) for turn in (-0.45, 0.45)]
+    line, head = (" ".join(f"{a:.1f},{b:.1f}" for a, b in points) for points in (arrow.points, [(x, y), *barbs]))
+    colour, (x, y) = layout.EDGE_COLOURS[arrow.polarity], arrow.mark
+    dashes = ' stroke-dasharray="5 3"' if arrow.polarity == "attack" else ""
+    return (
+        f'<g class="edge {arrow.polarity or "other"}" stroke-width="1.6">'
+        f"<title>{escape(arrow.link.relation.type)}</title>"
+        f'<polyline points="{line}" fill="none" stroke="white"/>'
+        f'<polyline points="{line}" fill="none" stroke="{colour}"{dashes}/><polygon points="{head}" fill="{colour}"/>'
+        f'<circle cx="{x:g}" cy="{y:g}" r="{layout.MARK_RADIUS}" fill="{colour}"/><text x="{x:g}" y="{y + 4.5:g}" '
+        f'text-anchor="middle" fill="white" font-weight="bold">{layout.EDGE_SIGNS[arrow.polarity]}</text></g>'
+    )
