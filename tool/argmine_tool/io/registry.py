@@ -9,7 +9,7 @@ from argmine._support.files import File
 from argmine.corpora.readers import Context, aml, arggraph, cdcp
 from argmine.corpora.readers.brat import read as read_brat
 from argmine.document import Document
-from argmine_tool.formats import aif, brat, conll, native, pdf, plain, spreadsheet, webanno, webpage, xaif
+from argmine_tool.formats import aif, brat, conll, csv_tables, native, pdf, plain, spreadsheet, webanno, webpage, xaif
 from argmine_tool.view.html import page
 from argmine_tool.view.svg import svg
 
@@ -67,7 +67,7 @@ def _drawing(document: Document, omitted: Counter[str]) -> str:
 
 JSON = File.json_values
 _JSON_SUFFIXES = ".json .jsonl .ann.json"
-_TABLES = {"components.csv": spreadsheet.write, "relations.csv": spreadsheet.write_relations}
+_TABLES = {"components.csv": csv_tables.write, "relations.csv": csv_tables.write_relations}
 FORMATS = (
     Format("json", _JSON_SUFFIXES, native.read, native.write, JSON, native.recognise, joins=True),
     Format("brat", ".ann", read_brat, brat.write, text_beside=True),
@@ -81,7 +81,7 @@ FORMATS = (
     Format("text", ".txt .md", plain.read, annotated=False),
     Format("docx", ".docx", plain.read_word, load=File.word_body, annotated=False),
     Format("pdf", ".pdf", pdf.read, load=File.bytes, annotated=False),
-    Format("csv", ".csv .tsv", spreadsheet.read, spreadsheet.write, annotated=False, collections=_TABLES),
+    Format("csv", ".csv .tsv", spreadsheet.read, csv_tables.write, annotated=False, collections=_TABLES),
     Format("html", ".html .htm", webpage.read, _page, annotated=False, collections={"index.html": _page}),
     Format("svg", ".svg", write=_drawing),
 )
