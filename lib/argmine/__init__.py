@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from argmine_tool.frames import to_frames
     from argmine_tool.io.sources import read
     from argmine_tool.io.writing import write
-    from argmine_tool.parser.api import load
+    from argmine_tool.parser.loading import load
     from argmine_tool.parser.train import train
 
 __version__ = "0.4.0"
@@ -41,7 +41,7 @@ _FUNCTIONS = {
     "collect": "argmine_papers.lab.sweeps",
     "edit": "argmine_tool.editor.widget",
     "evaluate": "argmine_tool.evaluation.scores",
-    "load": "argmine_tool.parser.api",
+    "load": "argmine_tool.parser.loading",
     "main": "argmine_tool.cli",
     "read": "argmine_tool.io.sources",
     "to_frames": "argmine_tool.frames",

@@ -32,7 +32,7 @@ class ArgumentParser:
     """
 
     def __init__(self, nlp: Language, name: str, model: str | None, encoder: str | None, device: str) -> None:
-        from argmine_tool.parser.api import load
+        from argmine_tool.parser.loading import load
 
         self.parser = load(model, encoder=encoder, device=device)
 

@@ -11,6 +11,7 @@ import torch
 from argmine import Document, Relation, corpora
 from argmine_tool.parser import data, pretrained
 from argmine_tool.parser.api import Parser
+from argmine_tool.parser.encoder import Encoder
 from argmine_tool.parser.labels import Example, Inexpressible, Scheme
 from argmine_tool.parser.model import Network, Scores, graph_loss
 from argmine_tool.parser.settings import TINY, Settings
@@ -41,8 +42,8 @@ def test_the_loss_is_the_weighted_negative_log_likelihood_of_the_gold_graph(rare
     examples, settings = examples_of(documents), Settings(**TINY, rare_labels=rare_labels)
     scheme, gold = Scheme.of(examples), examples[0]
     torch.manual_seed(0)
-    network = Network(pretrained.fetch("blank").model, scheme, settings).eval()
-    learner = Learner(Parser(network, TOKENIZER, Description(settings, scheme, None, "", {})), examples, [])
+    network = Network(Encoder(pretrained.fetch("blank").model, TOKENIZER, settings.rank), scheme, settings).eval()
+    learner = Learner(Parser(network, Description(settings, scheme, None, "", {})), examples, [])
     states = 3 * torch.randn(5, network.encoder.width)
 
     begin, inside, end = network.heads.boundaries(states).T.tolist()

@@ -17,9 +17,10 @@ from argmine import Component, Document, Relation, corpora, evaluate
 from argmine_tool.parser import adapter, data, decode, precision, pretrained
 from argmine_tool.parser.api import add_graph
 from argmine_tool.parser.crf import SpanCRF
+from argmine_tool.parser.encoder import Encoder
 from argmine_tool.parser.labels import Example, Inexpressible, LinkLabel, Scheme
-from argmine_tool.parser.model import Encoder
 from argmine_tool.parser.tokens import Tokens, tokenize
+from argmine_tool.parser.windows import cut_into_windows, window_batches
 from oracles import is_forest, span_sets
 from strategies import documents
 from support import component, debate
@@ -65,7 +66,7 @@ def test_span_probabilities_are_those_of_enumeration(seed, count):
 @given(SEEDS, st.integers(1, 400), st.integers(12, 120), st.sampled_from([0, 0.02, 0.3, 1]))
 def test_windows_keep_every_token_once_and_fit(seed, count, limit, paragraphs):
     tokens = random_tokens(np.random.default_rng(seed), count, paragraphs)
-    found = list(data.cut_into_windows(tokens, limit))
+    found = list(cut_into_windows(tokens, limit))
     assert [token for _, kept in found for token in kept] == list(range(count))
     for read, kept in found:
         assert read.start <= kept.start < kept.stop <= read.stop <= count
@@ -75,7 +76,7 @@ def test_windows_keep_every_token_once_and_fit(seed, count, limit, paragraphs):
 
 def test_windows_are_cut_between_paragraphs():
     tokens = tokenize("\n".join(["The library is open. " * 6] * 6), TOKENIZER)
-    found = list(data.cut_into_windows(tokens, 80))
+    found = list(cut_into_windows(tokens, 80))
     assert len(found) > 1 and all(read == kept and tokens.opens_paragraph[kept.start] for read, kept in found)
 
 
@@ -86,8 +87,8 @@ def test_a_batch_of_windows_gives_each_token_its_own_vector():
     blank.model.encoder.layer[0].attention.output.dense.weight.zero_()
     texts = [tokenize(text, TOKENIZER) for text in ("", "Open it.", " ".join(d.text for d in corpora.load("sample")))]
     assert len(texts[2]) > 1500
-    encoder, lengths = Encoder(blank.model, 2), list(map(len, texts))
-    together = encoder(data.window_batches(texts, TOKENIZER, encoder.limit, torch.device("cpu")), sum(lengths))
+    encoder, lengths = Encoder(blank.model, blank.tokenizer, 2), list(map(len, texts))
+    together = encoder(window_batches(texts, TOKENIZER, encoder.limit, torch.device("cpu")), sum(lengths))
     for tokens, states in zip(texts[1:], together.split(lengths)[1:], strict=True):
         alone = blank.model(input_ids=torch.from_numpy(tokens.ids)[:, None]).last_hidden_state[:, 0]
         torch.testing.assert_close(states, alone, atol=1e-4, rtol=0)
@@ -291,11 +292,11 @@ def test_eight_bits_give_nearly_the_outputs_and_gradients_of_autograd(adapted):
 def test_windows_that_share_a_row_are_encoded_as_if_alone(kind):
     sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 16}
     config = transformers.AutoConfig.for_model(kind, vocab_size=len(TOKENIZER), initializer_range=0.5, **sizes)
-    encoder = Encoder(transformers.AutoModel.from_config(config, add_pooling_layer=False).eval(), 2)
+    encoder = Encoder(transformers.AutoModel.from_config(config, add_pooling_layer=False).eval(), TOKENIZER, 2)
     texts = [tokenize("We must go. " * count, TOKENIZER) for count in (1, 150, 30, 4, 45)]
 
     def encoded():
-        batches = list(data.window_batches(texts, TOKENIZER, encoder.limit, torch.device("cpu"), packed=encoder.packs))
+        batches = list(window_batches(texts, TOKENIZER, encoder.limit, torch.device("cpu"), packed=encoder.packs))
         return encoder(batches, sum(map(len, texts))), sum(len(batch.ids) for batch in batches)
 
     packed, fewer_rows = encoded()

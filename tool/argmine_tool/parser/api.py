@@ -5,32 +5,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import count
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from argmine._support.devices import choose_device
-from argmine._support.training import Arrays, assign
 from argmine.document import Component, Document, Relation
 from argmine.errors import InputError
 from argmine_tool.evaluation.matching import Comparison, count_table
 from argmine_tool.evaluation.scores import headline
-from argmine_tool.parser import adapter, data, pretrained
+from argmine_tool.parser import data
 from argmine_tool.parser.calibration import calibrated
 from argmine_tool.parser.crf import SpanCRF
 from argmine_tool.parser.decode import Graph, choose_graph, choose_spans
 from argmine_tool.parser.labels import ABSENT, Edge, Scheme
 from argmine_tool.parser.language import noting_others
 from argmine_tool.parser.model import Network
-from argmine_tool.parser.precision import CALIBRATION_TEXT, choose_precision, lower_precision, uses_bfloat16
-from argmine_tool.parser.settings import DEFAULT_MODEL, SHIPPED
-from argmine_tool.parser.store import PARSERS, Description, folder_of
-from argmine_tool.parser.tokens import Tokens, check_length, tokenize
-
-_CHARACTERS_AT_ONCE = {"cpu": 20_000, "cuda": 400_000}
+from argmine_tool.parser.store import Description
+from argmine_tool.parser.tokens import Tokens, check_length
 
 StrPath = str | os.PathLike[str]
 
@@ -58,14 +50,9 @@ class Parser:
     True
     """
 
-    def __init__(self, network: Network, tokenizer: Any, description: Description, precision: str = "float32") -> None:
-        self.network, self.tokenizer, self.description = network, tokenizer, description
-        encoder = network.encoder
-        self.precision = choose_precision(precision, network.device, encoder.width)
-        lower_precision(encoder.model, self.precision, lambda: self.encode([tokenize(CALIBRATION_TEXT, tokenizer)]))
-        encoder.in_bfloat16 = uses_bfloat16(encoder.model, self.precision)
-        if encoder.in_bfloat16 and self.precision == "int8":
-            encoder.model.set_attn_implementation("eager")  # on a CPU, fused attention gains nothing from bfloat16
+    def __init__(self, network: Network, description: Description) -> None:
+        self.network, self.description = network, description
+        self.tokenizer, self.precision = network.encoder.tokenizer, network.encoder.precision
 
     def __repr__(self) -> str:
         return f"<Parser of {', '.join(self.description.scheme.types)} on {self.description.settings.encoder}>"
@@ -102,7 +89,7 @@ class Parser:
             raise InputError("parse_all takes many texts; for one, use parse")
         predict = self._from_components if given_components else self._from_text
         documents = (_document(text, number, given_components) for number, text in enumerate(texts, 1))
-        for encoded in self._encoded(noting_others(documents, self.description.languages)):
+        for encoded in self.network.encoder.encode_documents(noting_others(documents, self.description.languages)):
             yield predict(*encoded)
 
     def score(self, gold: Sequence[Document]) -> dict[str, float]:
@@ -118,7 +105,7 @@ class Parser:
     def compare(self, gold: Sequence[Document]) -> tuple[list[Comparison], list[Comparison]]:
         """Set each document beside its parse from raw text, and beside its parse with given components."""
         raw, given = [], []
-        for document, tokens, states in self._encoded(gold):
+        for document, tokens, states in self.network.encoder.encode_documents(gold):
             raw.append(Comparison(document, self._from_text(document, tokens, states)))
             # An implicit component would come back with its gold type, and count as right.
             explicit = document.without(each.id for each in document.components if not each.spans)
@@ -131,25 +118,10 @@ class Parser:
         comparisons: dict[float, list[Comparison]] = {bias: [] for bias in biases}
         for bias, parser in parsers.items():
             parser.description = replace(self.description, link_bias=bias)
-        for document, tokens, states in self._encoded(gold):
+        for document, tokens, states in self.network.encoder.encode_documents(gold):
             for bias, parser in parsers.items():
                 comparisons[bias].append(Comparison(document, parser._from_text(document, tokens, states)))
         return {bias: headline(count_table(found))["edge"] for bias, found in comparisons.items()}
-
-    def encode(self, texts: Sequence[Tokens]) -> Sequence[Tensor]:
-        """Return the encoder's states [tokens, width] of each text."""
-        encoder, lengths = self.network.encoder, [len(tokens) for tokens in texts]
-        batches = data.window_batches(texts, self.tokenizer, encoder.limit, self.network.device, packed=encoder.packs)
-        return encoder(batches, sum(lengths)).split(lengths)
-
-    @torch.no_grad()
-    def _encoded(self, documents: Iterable[Document]) -> Iterator[tuple[Document, Tokens, Tensor]]:
-        # The shape of a batch changes the last bit of a sum, and coarser rounding would magnify that into another
-        # parse. So only float32 encodes texts together.
-        characters = _CHARACTERS_AT_ONCE[self.network.device.type] if self.precision == "float32" else 0
-        for batch in _batched(documents, characters):
-            texts = [tokenize(document.text, self.tokenizer) for document in batch]
-            yield from zip(batch, texts, self.encode(texts), strict=True)
 
     @torch.no_grad()
     def _from_text(self, document: Document, tokens: Tokens, states: Tensor) -> Document:
@@ -235,56 +207,3 @@ def _document(text: str | Document, number: int, given_components: bool) -> Docu
     document = Document(f"text-{number}", text) if isinstance(text, str) else text
     check_length(document)
     return document
-
-
-def _batched(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
-    batch, size = [], 0
-    for document in documents:
-        batch.append(document)
-        size += len(document.text) + 1
-        if size >= characters:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
-def load(
-    model: StrPath | None = None, *, encoder: StrPath | None = None, device: str = "auto", precision: str = "auto"
-) -> Parser:
-    """Load a shipped parser, or one that `train` made.
-
-    Parameters
-    ----------
-    model : str or path, optional
-        The folder of a trained parser, or the name of a shipped one: ``general``, which is the default,
-        ``multilingual``, ``essays`` or ``cdcp``.
-    encoder : path, optional
-        A folder with a copy of the parser's encoder. Without it, the encoder is downloaded once.
-    device : {"auto", "cpu", "cuda"}
-    precision : {"auto", "int8", "bfloat16", "float32"}
-        Of the encoder. ``auto`` is the fastest on the device, and ``float32`` the reference.
-
-    Returns
-    -------
-    Parser
-        Its docstring has an example.
-    """
-    description, weights = PARSERS.load(folder_of(model or SHIPPED / DEFAULT_MODEL))
-    return assemble(description, weights, encoder=encoder, device=device, precision=precision)
-
-
-def assemble(
-    description: Description, weights: Arrays, *, encoder: StrPath | None = None, device: str, precision: str = "auto"
-) -> Parser:
-    """Put learned weights on the encoder that they were trained with. The options are those of `load`."""
-    target, name = choose_device(device), description.settings.encoder
-    if encoder and not Path(encoder).expanduser().is_dir():
-        raise InputError(f"{encoder}: no such folder; it should hold a copy of the encoder {name}")
-    base = pretrained.fetch(os.fspath(encoder or name), description.encoder_revision)
-    if base.fingerprint != description.encoder_fingerprint:
-        raise InputError(f"{encoder or name} has other weights than the {name} that this parser was trained on")
-    network = Network(base.model, description.scheme, description.settings)
-    assign(network.learned(), weights)
-    adapter.merge(network.encoder.model)
-    return Parser(network.to(target).eval(), base.tokenizer, description, precision)

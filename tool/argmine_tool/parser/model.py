@@ -1,24 +1,19 @@
-"""The parser's network, on tensors alone: an adapted encoder, the heads that score a graph, and their loss.
+"""The parser's network: the heads that score a graph from an `Encoder`'s states, and their loss.
 
 A component can link to those at most `reach` places away, so pair scores are a band and not a square. Column
 ``reach + d`` of the band is the component d places on, and d = 0 stands for being a root.
 """
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding, embedding_bag, gelu
+from torch.nn.functional import embedding_bag, gelu
 
-from argmine_tool.parser import adapter
-from argmine_tool.parser.data import CUES, FARTHEST, Components, Targets, Windows
+from argmine_tool.parser.data import CUES, FARTHEST, Components, Targets
+from argmine_tool.parser.encoder import Encoder
 from argmine_tool.parser.labels import Scheme
 from argmine_tool.parser.settings import Settings
-from argmine_tool.parser.tokens import PLACES
-
-_LONGEST_WINDOW = 512
-_FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}  # of the kinds of encoder whose windows can be packed
 
 
 class Scores(NamedTuple):
@@ -28,50 +23,6 @@ class Scores(NamedTuple):
     heads: Tensor  # [components, band]
     links: Tensor  # [components, band, link labels]
     attributes: list[Tensor]  # for each attribute, [components, values]
-
-
-class Encoder(nn.Module):
-    """A frozen transformer with a low-rank adapter, which gives a vector for every token of texts of any length."""
-
-    def __init__(self, transformer: Any, rank: int) -> None:
-        super().__init__()
-        self.model, self.in_bfloat16 = transformer, False
-        adapter.attach(self.model, rank)
-        self.width: int = self.model.config.hidden_size
-        # RoBERTa reserves two positions, and the two ends of a window take another two.
-        self.limit = min(_LONGEST_WINDOW, self.model.config.max_position_embeddings - 2) - 2
-        # A window cannot see where in the text it stands, so each token is told its paragraph's place.
-        self.place = nn.Parameter(torch.zeros(PLACES, self.model.get_input_embeddings().embedding_dim))
-
-    def train(self, mode: bool = True) -> Self:
-        """Stay without dropout, which costs much time in attention. Masked tokens regularise in its place."""
-        return super().train(False)
-
-    @property
-    def packs(self) -> bool:
-        """Whether several windows may share a row. Only a training does that, so that a parse depends on one text."""
-        return torch.is_grad_enabled() and self.model.config.model_type in _FIRST_POSITION
-
-    def _layout(self, batch: Windows) -> dict[str, Tensor]:
-        """Tell the transformer which tokens may attend to which, and in a packed row their positions."""
-        if not self.packs:
-            return {"attention_mask": batch.attended}
-        window = (batch.positions == 0).cumsum(1)  # [windows, positions]: each padding token is a window of its own
-        apart = window[:, None, :, None] != window[:, None, None, :]  # [windows, 1, positions, positions]
-        positions = batch.positions + _FIRST_POSITION[self.model.config.model_type]  # [windows, positions]
-        mask = torch.where(apart, -torch.inf, 0.0).to(torch.bfloat16 if self.in_bfloat16 else torch.float32)
-        return {"attention_mask": mask, "position_ids": positions}
-
-    def forward(self, batches: Iterable[Windows], tokens: int) -> Tensor:
-        """From the windows of some texts to the states [tokens, width] of all their tokens."""
-        states = self.place.new_empty(tokens, self.width)  # [tokens, width]
-        for batch in batches:
-            words = self.model.get_input_embeddings()(batch.ids)  # [windows, positions, width]
-            places = embedding(batch.places, self.place).sum(2)  # [windows, positions, width]
-            with torch.autocast(states.device.type, torch.bfloat16, enabled=self.in_bfloat16):
-                outputs = self.model(inputs_embeds=words + places, **self._layout(batch)).last_hidden_state
-            states[batch.tokens[batch.kept]] = outputs[batch.kept].float()  # [kept, width]
-        return states
 
 
 class Heads(nn.Module):
@@ -127,9 +78,9 @@ class Heads(nn.Module):
 class Network(nn.Module):
     """The encoder and the heads. The names of their learned weights are those of a stored parser."""
 
-    def __init__(self, transformer: Any, scheme: Scheme, settings: Settings) -> None:
+    def __init__(self, encoder: Encoder, scheme: Scheme, settings: Settings) -> None:
         super().__init__()
-        self.encoder = Encoder(transformer, settings.rank)
+        self.encoder = encoder
         self.heads = Heads(self.encoder.width, scheme, settings)
 
     @property

@@ -19,11 +19,13 @@ from argmine.document import Document
 from argmine.errors import InputError
 from argmine_tool.evaluation.scores import in_words
 from argmine_tool.parser import data, language, pretrained
-from argmine_tool.parser.api import Parser, StrPath, assemble
+from argmine_tool.parser.api import Parser, StrPath
 from argmine_tool.parser.calibration import fit_curves
 from argmine_tool.parser.corpus import Source, divided
 from argmine_tool.parser.crf import SpanCRF
+from argmine_tool.parser.encoder import Encoder
 from argmine_tool.parser.labels import Example, Inexpressible, Scheme
+from argmine_tool.parser.loading import assemble
 from argmine_tool.parser.model import Network, graph_loss
 from argmine_tool.parser.precision import choose_precision
 from argmine_tool.parser.settings import Settings, check_names, epochs_for
@@ -208,10 +210,11 @@ def prepare(
     link_bias = start.description.link_bias if start else 0.0
     description = Description(settings, scheme, base.revision, base.fingerprint, facts, link_bias=link_bias)
     torch.manual_seed(settings.seed)
-    network = Network(base.model, scheme, settings).to(device)
+    network = Network(Encoder(base.model, base.tokenizer, settings.rank), scheme, settings).to(device)
     if start:
         loop.assign(network.learned(), start.weights_for(scheme, loop.to_arrays(network.learned())))
-    return Learner(Parser(network, base.tokenizer, description, precision), examples, development)
+    network.encoder.set_precision(precision)
+    return Learner(Parser(network, description), examples, development)
 
 
 def _is_finished(out: Path, identity: str) -> bool:
@@ -285,7 +288,7 @@ class Learner(loop.Learner):
             ids = np.where(hidden, self.parser.tokenizer.mask_token_id, each.tokens.ids)
             texts.append(replace(each.tokens, ids=ids))
         self.parser.network.train()
-        loss = torch.stack(list(map(self.loss, self.parser.encode(texts), examples))).sum()
+        loss = torch.stack(list(map(self.loss, self.parser.network.encoder.encode(texts), examples))).sum()
         loss = loss * _TOKENS_A_COMPONENT / max(settings.step_tokens, sum(map(len, texts)))
 
         loss.backward()

@@ -15,8 +15,9 @@ from argmine_papers.bench.inputs import essay_texts
 from argmine_papers.bench.measuring import Entry, Measurement, entry, measure
 from argmine_tool.evaluation.scores import evaluate
 from argmine_tool.parser import pretrained
-from argmine_tool.parser.api import Parser, load
+from argmine_tool.parser.api import Parser
 from argmine_tool.parser.benchmarks.folder import growth, processor
+from argmine_tool.parser.loading import load
 from argmine_tool.parser.settings import SHIPPED, TINY, Settings
 from argmine_tool.parser.train import fit
 
