@@ -36,9 +36,7 @@ class Lab:
     Parameters
     ----------
     namespace : dict
-        The notebook's ``globals()``.
-    names : str
-        The parameters that the notebook has, separated by spaces.
+        The notebook's ``globals()``. Its parameters are the names that its cell of parameters sets.
 
     Attributes
     ----------
@@ -48,8 +46,8 @@ class Lab:
         Where figures and tables are saved.
     """
 
-    def __init__(self, namespace: dict[str, Any], names: str) -> None:
-        values = validate(namespace, names)
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        values = validate(namespace)
         self.profile = PROFILES[values["profile"]]
         root, publishing = checkout(), PUBLISH in os.environ
         self._parameters = {name: value for name, value in values.items() if name not in CHANGE_NO_RESULT}

@@ -1,17 +1,23 @@
-"""The notebooks' parameters: which there are, and what each may be.
+"""A notebook's parameters: they are the names that its first code cell sets, and this module checks their values.
 
-papermill only warns of an unknown name, and hands `false` or `[1, 2]` over as text, so both are dealt with here.
+A new parameter needs only its line in that cell, and must then have the type of its default. `RULES` narrows what
+some may be. papermill only warns of an unknown name, and hands `false` or `[1, 2]` over as text, so both are dealt
+with here.
 """
 
 import ast
+import difflib
 import math
+import os
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from argmine.errors import InputError
 from argmine_papers.runs.profiles import PROFILES
+
+# How the notebook's own cell of parameters begins, and the one that papermill adds after it.
+_DECLARING, _INJECTED = "# Parameters:", "# Parameters\n"
 
 
 class Rule(NamedTuple):
@@ -37,10 +43,11 @@ def _one_of(*choices: str) -> Rule:
 def _list_of(rule: Rule) -> Rule:
     return Rule(
         f"a list, each {rule.expected}",
-        lambda value: isinstance(value, list | tuple) and bool(value) and all(map(rule.holds, value)),
+        lambda value: isinstance(value, list) and bool(value) and all(map(rule.holds, value)),
     )
 
 
+_ANYTHING = Rule("anything", lambda value: True)
 _TEXT = Rule("text", lambda value: isinstance(value, str))
 _SWITCH = Rule("true or false", lambda value: isinstance(value, bool))
 _SHARE = _number("a number above 0 and at most 1", lambda value: 0 < value <= 1)
@@ -50,10 +57,7 @@ _WEIGHTS = _list_of(_number("", lambda value: value >= 0))
 RULES = {
     "profile": _one_of(*PROFILES),
     "fresh": _SWITCH,
-    "out": _TEXT,
     "jobs": _integer(1),
-    "scheduler": _TEXT,
-    "document": _TEXT,
     "premises": _one_of("all", "leaves"),
     "form": _one_of("span", "gap"),
     "cost": _number("a positive number", lambda value: value > 0),
@@ -67,61 +71,96 @@ RULES = {
     "seeds": _integer(0),
     "folds": _integer(0, 50),
     "epochs": _integer(0),
-    "vectors": _TEXT,
     "alphas": _list_of(_FRACTION),
     "duplicate_share": _SHARE,
     "margin": _SHARE,
     "draws": _integer(100),
     "suites": _list_of(_TEXT),
-    "text": _TEXT,
-    "path": _TEXT,
-    "save": _TEXT,
     "overwrite": _SWITCH,
     "reparse": _SWITCH,
-    "corrections": _TEXT,
     "confidence": _FRACTION,
-    "model": _TEXT,
-    "start": _TEXT,
-    "corpus": _TEXT,
-    "dev": _TEXT,
-    "encoder": _TEXT,
 }
 CHANGE_NO_RESULT = {"fresh", "jobs", "scheduler", "out"}
+READ_BY_LAB = CHANGE_NO_RESULT | {"profile"}
 
 
-def checked(name: str, value: Any) -> Any:
+def _like(default: Any) -> Rule:
+    """The rule for a parameter that has none in `RULES`: the type of its default."""
+    if isinstance(default, str):
+        return _TEXT
+    if isinstance(default, bool):
+        return _SWITCH
+    if isinstance(default, int | float):
+        return _number("a number", lambda value: True)
+    if isinstance(default, list | tuple):
+        return Rule("a list", lambda value: isinstance(value, list))
+    return _ANYTHING
+
+
+def _plain(value: Any) -> Any:
+    """Arrays, ranges and tuples as lists, paths as text, and the 0.30000000000000004 of `linspace` as 0.3."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple | range):
+        return [_plain(each) for each in value]
+    if isinstance(value, float):
+        return float(f"{value:.12g}")
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def checked(name: str, value: Any, default: Any = None) -> Any:
     """The value as the notebook needs it. Where a list is wanted, one item may stand alone."""
-    rule, parsed = RULES[name], value
+    rule, parsed = RULES.get(name) or _like(default), value
     if rule is _TEXT:
         return str(value)
-    if isinstance(value, str):
+    if isinstance(value, str) and rule is not _ANYTHING:
         with suppress(ValueError, SyntaxError):
             parsed = ast.literal_eval(value.strip().capitalize() if value.strip().isalpha() else value.strip())
-    for candidate in (parsed, [parsed]):
+    for candidate in (_plain(parsed), [_plain(parsed)]):
         if rule.holds(candidate):
             return [float(each) for each in candidate] if name == "decays" else candidate
     raise InputError(f"{name}={value!r}, but it must be {rule.expected}")
 
 
+def defaults(source: str) -> dict[str, Any]:
+    """The names that a cell sets, each with its value if that is a literal, and else with None."""
+    found: dict[str, Any] = {}
+    for statement in ast.parse(source).body:
+        match statement:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
+                try:
+                    found[name] = ast.literal_eval(value)
+                except ValueError:
+                    found[name] = None
+    return found
+
+
 def assigned(source: str) -> list[str]:
     """The names that a cell of parameters sets."""
-    return [node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)]
+    return list(defaults(source))
+
+
+def _cells(namespace: dict[str, Any]) -> list[str]:
+    """The cells that have run since the cell of parameters last did, beginning with it. IPython keeps them in `In`."""
+    history = namespace.get("In", [])
+    starts = [number for number, cell in enumerate(history) if cell.startswith(_DECLARING)]
+    if not starts:
+        raise InputError(f"run the cell of parameters first; it is found by its first words, {_DECLARING!r}")
+    return history[starts[-1] :]
 
 
 def injected(namespace: dict[str, Any]) -> list[str]:
-    """The parameters that papermill has set in a running notebook. Its cell is among IPython's inputs, `In`."""
-    return [name for cell in namespace.get("In", ()) if cell.startswith("# Parameters\n") for name in assigned(cell)]
+    """The parameters that papermill has set in a running notebook."""
+    return [name for cell in _cells(namespace) if cell.startswith(_INJECTED) for name in assigned(cell)]
 
 
-def validate(namespace: dict[str, Any], names: str) -> dict[str, Any]:
+def validate(namespace: dict[str, Any]) -> dict[str, Any]:
     """Check a running notebook's parameters, and convert them in place.
 
     Parameters
     ----------
     namespace : dict
         The notebook's ``globals()``.
-    names : str
-        The parameters that the notebook has, separated by spaces.
 
     Returns
     -------
@@ -131,19 +170,17 @@ def validate(namespace: dict[str, Any], names: str) -> dict[str, Any]:
     Raises
     ------
     InputError
-        If a value is bad, or a parameter was set that the notebook does not have.
+        If a value is bad, a name looks mistyped, or papermill set a parameter that the notebook does not have.
     """
-    known = names.split()
-    if not namespace.keys() >= set(known):
-        raise InputError("run the cell with the parameters first")
-    # Variables keep the order in which they were first set. papermill sets its own just after the parameters cell, so
-    # they lie between the first parameter and the first import.
-    for name in dropwhile(lambda name: name not in known, namespace):
-        if name.startswith("_") or name in known:
-            continue
-        if not isinstance(namespace[name], str | int | float | list | tuple | dict | None):
-            break
-        raise InputError(f"this notebook has no parameter {name!r}; it has {', '.join(known)}")
-    values = {name: checked(name, namespace[name]) for name in known}
+    declared = defaults(_cells(namespace)[0])
+    if unknown := [name for name in injected(namespace) if name not in declared]:
+        raise InputError(f"this notebook has no parameter {unknown[0]!r}; it has {', '.join(declared)}")
+    if not namespace.keys() >= declared.keys():
+        raise InputError("the cell of parameters did not run to its end")
+    known = [name for name in declared if name in RULES] + sorted(READ_BY_LAB)
+    for name in declared.keys() - known:
+        if meant := difflib.get_close_matches(name, known, n=1, cutoff=0.8):
+            raise InputError(f"is {name!r} a typing error for {meant[0]!r}? If it is a new parameter, rename it")
+    values = {name: checked(name, namespace[name], default) for name, default in declared.items()}
     namespace.update(values)
     return values

@@ -15,7 +15,6 @@ import pytest
 import argmine
 from argmine.errors import ArgmineError, InputError, Notice
 from argmine_papers import examples
-from argmine_papers.lab.parameters import RULES, checked, validate
 from argmine_papers.lab.reproduce import find_notebooks, parameters_of, reproduce
 from argmine_papers.potash import published
 from support import ROOT, save
@@ -200,21 +199,11 @@ def test_reproduce_refuses_before_it_starts(names, given, message):
         reproduce(names, given)
 
 
-def test_a_notebook_can_be_run_again_with_its_own_variables_set():
-    namespace = {"In": [], "fresh": "false", "_i2": "", "pd": pd, "result": 3}
-    assert validate(namespace, "fresh") == {"fresh": False} and namespace["fresh"] is False
-
-
-def test_values_as_the_command_line_passes_them():
-    given = {"fresh": "false", "decays": "0.5, 1", "orders": 2, "weightings": "[1,1,0]", "out": 2024, "form": "gap"}
-    assert [checked(*pair) for pair in given.items()] == [False, [0.5, 1.0], [2], [[1, 1, 0]], "2024", "gap"]
-
-
 @pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem)
 def test_notebooks_are_committed_with_outputs_and_without_traces_of_a_machine(path):
     notebook = nbformat.read(path, as_version=4)
     assert sum("parameters" in cell.metadata.get("tags", ()) for cell in notebook.cells) == 1
-    assert set(parameters_of(path)) <= RULES.keys()
+    assert parameters_of(path) and '"# Parameters:' in path.read_text("utf-8")
     assert notebook.cells[-1].outputs and "papermill" not in notebook.metadata
     assert not re.search(r'"(execution|injected-parameters|stderr)"', path.read_text("utf-8"))
 

@@ -1,0 +1,49 @@
+"""A notebook's parameters, as IPython's namespace and history hold them."""
+
+import pytest
+
+from argmine.errors import InputError
+from argmine_papers.lab.parameters import checked, validate
+
+HEAD = "# Parameters: change them here.\n"
+
+
+def run(*cells):
+    namespace = {"In": ["", *cells]}
+    for cell in cells:
+        exec(cell, namespace)
+    return namespace
+
+
+def test_values_as_the_command_line_passes_them():
+    given = {"fresh": "false", "decays": "0.5, 1", "orders": 2, "weightings": "[1,1,0]", "form": "gap"}
+    assert [checked(*pair) for pair in given.items()] == [False, [0.5, 1.0], [2], [[1, 1, 0]], "gap"]
+
+
+def test_a_new_parameter_needs_only_its_line_and_takes_the_type_of_its_default():
+    cell = HEAD + "dropout = 0.9\nshuffle = True\nsizes = [1]\nlabel = ''"
+    namespace = run(cell, "# Parameters\ndropout = 0.5\nshuffle = 'false'\nsizes = '[2, 3]'\nlabel = 2024")
+    assert validate(namespace) == {"dropout": 0.5, "shuffle": False, "sizes": [2, 3], "label": "2024"}
+    assert namespace["shuffle"] is False
+    with pytest.raises(InputError, match="dropout='much', but it must be a number"):
+        validate(run(cell, "# Parameters\ndropout = 'much'"))
+
+
+def test_arrays_and_ranges_give_the_values_that_the_records_have():
+    cell = HEAD + "import numpy as np\ndecays = np.linspace(0.1, 1, 10)\norders = range(1, 4)\nseed = np.int64(3)"
+    assert validate(run(cell)) == {"decays": [n / 10 for n in range(1, 11)], "orders": [1, 2, 3], "seed": 3}
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ([HEAD + "seed = 0\nsed = 1"], "'sed' a typing error for 'seed'"),
+        ([HEAD + "profil = 'sample'"], "'profil' a typing error for 'profile'"),
+        ([HEAD + "seed = 0", "# Parameters\nseeds = 2"], "no parameter 'seeds'; it has seed"),
+        (["seed = 0"], "run the cell of parameters first"),
+    ],
+)
+def test_a_wrong_name_is_refused_until_it_is_mended(cells, message):
+    with pytest.raises(InputError, match=message):
+        validate(run(*cells))
+    assert validate(run(*cells, "result = 3", HEAD + "seed = 4")) == {"seed": 4}
