@@ -218,3 +218,9 @@ def test_an_interrupted_export_leaves_no_half_of_a_pair(tmp_path, monkeypatch, s
 def test_a_quotation_may_compose_its_accents_otherwise(tmp_path):
     (document,) = argmine.read(save(tmp_path, {"a.txt": "Caf\u00e9s close.", "a.ann": "T1\tClaim 0 5\tCafe\u0301s"}))
     assert document.components[0].text == "Caf\u00e9s"
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", ""])
+def test_two_files_joined_with_their_byte_order_marks(tmp_path, line_end):
+    save(tmp_path, {"a.txt": "Go now", "a.ann": f"\ufeffT1\tClaim 0 2\tGo{line_end}\ufeffT2\tPremise 3 6\tnow"})
+    assert [each.text for each in argmine.read(tmp_path)[0].components] == ["Go", "now"]

@@ -6,7 +6,7 @@ import pytest
 
 import argmine
 
-pytestmark = pytest.mark.filterwarnings("ignore::argmine.errors.Notice")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::argmine.errors.Notice")]
 
 
 def labels(documents):
@@ -21,6 +21,14 @@ def test_everything_loads_and_survives_our_json(downloads, real_formats, tmp_pat
         assert len(documents) == size
         argmine.write(documents, tmp_path / f"{name}.jsonl")
         assert argmine.read(tmp_path / f"{name}.jsonl") == documents
+
+
+@pytest.mark.parametrize("name", ["essays", "abstrct"])
+def test_the_librarys_short_brat_reader_agrees_with_the_full_one(real_corpora, name):
+    full = argmine.read(argmine.corpora.fetch(name))
+    assert {each.id.rpartition("/")[2]: (each.text, each.components, each.relations) for each in full} == {
+        each.id: (each.text, each.components, each.relations) for each in argmine.corpora.load(name)
+    }
 
 
 def test_brat_corpora_survive_brat(downloads, real_formats, tmp_path):

@@ -2,13 +2,40 @@
 
 A reader is ``read(content, context)`` and returns documents. A writer is ``write(document, omitted)`` and returns the
 text of a file. Neither touches the disk: `argmine_tool.io` does, and `argmine_tool.io.registry` lists the formats.
-The readers of the corpora's own formats (AML, arggraph, brat and CDCP) are in `argmine.corpora.readers`.
+The readers of the corpora's own formats (AML, arggraph and CDCP) are in `argmine.corpora.readers`.
 """
 
+import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 
+from argmine.corpora import readers
 from argmine.document import Component, Document, Relation, squeezed
+
+
+@dataclass(frozen=True)
+class Context(readers.Context):
+    """What a reader knows of a user's file, beyond what it knows of a corpus's.
+
+    Attributes
+    ----------
+    nearest : callable
+        Returns the content of the file of a given name in the same folder or one above it, or None.
+    text_column : str
+        The column of a table that holds the texts.
+    """
+
+    nearest: Callable[[str], str | None] = lambda name: None
+    text_column: str = "text"
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """Yield the lines of a file one by one, each with its end. U+2028 and the like end no line of a file's syntax.
+
+    A byte-order mark before a line, which joining two files leaves, is dropped.
+    """
+    return (line[0].removeprefix("\ufeff") for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
 
 
 def count_changes(written: Document, back: Document, ids: Mapping[str, str], omitted: Counter[str]) -> None:

@@ -11,11 +11,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from argmine._support.stored import Json
-from argmine.corpora.readers import Context
-from argmine.corpora.readers.locate import Locator
 from argmine.document import ATTACK, SUPPORT, Component, Document, Relation, Span, polarity, spanned
 from argmine.errors import InputError
-from argmine_tool.formats import count_changes
+from argmine_tool.formats import Context, count_changes
+from argmine_tool.formats.locate import IndexedLocator
 
 SCHEMES = {
     "support": ("RA", "Default Inference"),
@@ -91,7 +90,7 @@ def _anchors(nodes: dict[str, _Node], edges: list[tuple[str, str]], text: str, h
     incoming = defaultdict(list)
     for source, target in edges:
         incoming[target].append(source)
-    locator = Locator(text)
+    locator = IndexedLocator(text)
     locator.taken.update(span for spans in highlights.values() for span in spans)
     said: dict[str, Span | None] = {}
 

@@ -2,8 +2,30 @@
 
 import re
 from collections import defaultdict
+from typing import NamedTuple
 
-from argmine.corpora.readers.brat import Declaration
+CONFIGURATION = "annotation.conf"
+
+
+class Declaration(NamedTuple):
+    """A label in ``annotation.conf``. `detail` is a relation's two roles, or one value of an attribute."""
+
+    section: str
+    label: str
+    detail: str = ""
+
+
+def declarations(text: str) -> set[Declaration]:
+    """Return the entities, relations and attributes that a configuration declares."""
+    found, section = set(), ""
+    for line in map(str.strip, text.splitlines()):
+        if heading := re.fullmatch(r"\[(.*)\]", line):
+            section = heading[1].replace("spans", "entities")
+        elif (entry := re.fullmatch(r"!?([\w-]+)\S*(.*)", line)) and section in ("entities", "relations", "attributes"):
+            arguments = dict(re.findall(r"(?<![^\s,])([\w-]+):([^\s,]*)", entry[2]))
+            details = [" ".join(arguments)] if section == "relations" else ["", *arguments.get("Value", "").split("|")]
+            found |= {Declaration(section, entry[1], detail) for detail in details}
+    return found
 
 
 def needed_by(annotations: str) -> set[Declaration]:

@@ -12,9 +12,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from argmine.corpora.readers import Context, error_at, lines_of
+from argmine.corpora.readers import error_at
 from argmine.document import STANCE, TOKENS, Component, Document, Relation, Span
-from argmine_tool.formats import count_changes
+from argmine_tool.formats import Context, count_changes, lines_of
 
 _LABEL = re.compile(r"([BIbi])-(?P<type>[^:]+)(?::(?P<target>-?\d{1,9})(?::(?P<label>[^:]+))?)?(?::(?P<stance>[^:]+))?")
 _EGER_LABELS = {"supports": "Support", "attacks": "Attack"}

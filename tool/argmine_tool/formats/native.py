@@ -6,9 +6,9 @@ from collections import Counter
 from typing import Any
 
 from argmine._support.stored import Json, StoredFormat
-from argmine.corpora.readers import Context
 from argmine.document import Component, Document, Relation, spanned
 from argmine.errors import InputError
+from argmine_tool.formats import Context
 
 STORED = StoredFormat("argmine-document", Document)
 

@@ -10,9 +10,9 @@ from itertools import pairwise
 from statistics import median_low, mode
 from typing import NamedTuple
 
-from argmine.corpora.readers import Context
 from argmine.document import Document
 from argmine.errors import InputError
+from argmine_tool.formats import Context
 
 _SENTENCE_END = re.compile(r"[.!?:…。][\"'”’)\]]*$")
 _PAGE_NUMBER = re.compile(r"\W*(page )?\d{1,4}( ?(of|/) ?\d+)?\W*", re.IGNORECASE)

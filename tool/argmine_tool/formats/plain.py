@@ -2,8 +2,8 @@
 
 from lxml import etree
 
-from argmine.corpora.readers import Context
 from argmine.document import Document
+from argmine_tool.formats import Context
 
 # Word keeps a second copy of each text box for old readers, and of moved text at the place that it came from.
 _PARAGRAPHS = "//*[local-name()='p'][not(ancestor::*[local-name()='Fallback'])]"

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from argmine.corpora.readers import Context, error_at, lines_of
+from argmine.corpora.readers import error_at
 from argmine.document import Document
 from argmine.errors import InputError
+from argmine_tool.formats import Context, lines_of
 from argmine_tool.formats.csv_tables import HEADERS
 
 _ROWS_ABOVE_HEADER = 50

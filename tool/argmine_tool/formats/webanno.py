@@ -11,9 +11,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from argmine.corpora.readers import Context, error_at, lines_of
+from argmine.corpora.readers import error_at
 from argmine.document import Component, Document, Relation
 from argmine.errors import InputError
+from argmine_tool.formats import Context, lines_of
 
 _LAYER = re.compile(r"#T_(SP|RL|CH)=([^|]*)\|?(.*)")
 _ROW = re.compile(r"(\d+-\d+(?:\.\d+)?)\t(\d{1,12})-(\d{1,12})\t([^\t]*)\t?(.*)")

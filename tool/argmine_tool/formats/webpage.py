@@ -3,9 +3,9 @@
 import re
 import warnings
 
-from argmine.corpora.readers import Context
 from argmine.document import Document
 from argmine.errors import InputError
+from argmine_tool.formats import Context
 
 _UNSEEN = re.compile("title|script|style|template|noscript|svg|iframe|select|rt|rp")
 _BLOCK = re.compile(

@@ -9,10 +9,9 @@ from itertools import pairwise
 from typing import Any
 
 from argmine._support.stored import Json
-from argmine.corpora.readers import Context
 from argmine.document import Document, Span
 from argmine.errors import InputError
-from argmine_tool.formats import aif, count_changes
+from argmine_tool.formats import Context, aif, count_changes
 
 _BLOCKS = ("p", "div", "li", "tr", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6")
 

@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
 
-from argmine._support.files import MAX_FILE_BYTES, File, Listing, in_memory, naming, stem_of
-from argmine.corpora.readers import Context
+from argmine._support.files import MAX_FILE_BYTES, in_memory, naming, stem_of
 from argmine.document import Document
 from argmine.errors import InputError, notify
+from argmine_tool.formats import Context
+from argmine_tool.io.files import InputFile, InputListing
 from argmine_tool.io.registry import HAVE_A_TEXT, JSON, READERS
 
 STANDARD_INPUT = "-"
@@ -20,7 +21,7 @@ _PUBLICATIONS = (".pdf", ".html", ".htm")
 _SHADOWED = "texts beside an annotation file of the same name"
 
 
-class Inputs(Listing):
+class Inputs(InputListing):
     """The documents under some paths, read a file at a time, as often as they are iterated over.
 
     The first pass gives the notes and collects the errors. Later passes are silent, and skip the bad files.
@@ -61,7 +62,7 @@ class Inputs(Listing):
         self.on_disk: list[Path] = []
         self._first_pass = True
         paths = list(paths)
-        sources: dict[Path, tuple[File, str]] = {}
+        sources: dict[Path, tuple[InputFile, str]] = {}
         for path in paths:
             if Path(path).suffix == ".conf" and len(paths) > 1:  # as from `brat/*`
                 continue
@@ -103,8 +104,8 @@ class Inputs(Listing):
             self._tell(omitted)
         self._sources, self._first_pass = good, False
 
-    def _context(self, file: File, text_file: File | None) -> Context:
-        def text_of(other: File | None) -> str | None:
+    def _context(self, file: InputFile, text_file: InputFile | None) -> Context:
+        def text_of(other: InputFile | None) -> str | None:
             if other is None:
                 return None
             self.skipped.get(_SHADOWED, {}).pop(other.path, None)  # it is used after all
@@ -116,7 +117,7 @@ class Inputs(Listing):
 
         return Context("", file.omitted, lambda: text_of(text_file), nearest, self.text_column)
 
-    def _with_own_id(self, document: Document, uses: Counter[str], file: File) -> Document:
+    def _with_own_id(self, document: Document, uses: Counter[str], file: InputFile) -> Document:
         uses[document.id] += 1
         if uses[document.id] == 1:
             return document
@@ -137,11 +138,11 @@ class Inputs(Listing):
             others = f" and {len(counts) - 1:,} more" if len(counts) > 1 else ""
             notify(f"{next(iter(counts))}{others}: {what} ({sum(counts.values()):,})")
 
-    def _choose(self, source: str | os.PathLike[str]) -> list[File]:
+    def _choose(self, source: str | os.PathLike[str]) -> list[InputFile]:
         """Choose the files of one path that are read."""
         if str(source) == STANDARD_INPUT:
-            return [in_memory("standard input.txt", sys.stdin.buffer.read(MAX_FILE_BYTES + 1), self.encoding)]
-        files = self.files(path := Path(os.path.expanduser(source)))  # noqa: PTH111, as Path fails on ~name
+            return [self.as_input(in_memory("standard input.txt", sys.stdin.buffer.read(MAX_FILE_BYTES + 1)))]
+        files = self.input_files(path := Path(os.path.expanduser(source)))  # noqa: PTH111, as Path fails on ~name
         if path.is_dir() or path.suffix.lower() == ".zip":
             files = self._documents_among(files)
             if not files:
@@ -152,7 +153,7 @@ class Inputs(Listing):
         self.on_disk += filter(Path.is_file, [path, *drawn_on])
         return files
 
-    def _documents_among(self, files: list[File]) -> list[File]:
+    def _documents_among(self, files: list[InputFile]) -> list[InputFile]:
         """Sort out a corpus's paperwork, the texts of annotation files, and files of unknown kinds."""
         annotated = {file.path.parent for file in files if _is_annotated(file)}
         # A published corpus has a README and its lists in a folder above the annotations.
@@ -187,7 +188,7 @@ class Inputs(Listing):
         return chosen
 
 
-def _is_annotated(file: File) -> bool:
+def _is_annotated(file: InputFile) -> bool:
     return file.suffix in READERS and all(format.annotated for format in READERS[file.suffix])
 
 
@@ -206,7 +207,7 @@ def file_ids(paths: Sequence[PurePath]) -> list[str]:
     return [name if uses[name] == 1 else full for name, full in zip(names, in_full, strict=True)]
 
 
-def read_file(file: File, name: str, context: Context | None = None) -> list[Document]:
+def read_file(file: InputFile, name: str, context: Context | None = None) -> list[Document]:
     """Read one file with the reader that its extension and content call for.
 
     `name` is the id of a document that brings none, and `context` has what else the reader may ask for.

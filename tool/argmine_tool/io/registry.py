@@ -5,11 +5,24 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from argmine._support.files import File
-from argmine.corpora.readers import Context, aml, arggraph, cdcp
-from argmine.corpora.readers.brat import read as read_brat
+from argmine.corpora.readers import aml, arggraph, cdcp
 from argmine.document import Document
-from argmine_tool.formats import aif, brat, conll, csv_tables, native, pdf, plain, spreadsheet, webanno, webpage, xaif
+from argmine_tool.formats import (
+    Context,
+    aif,
+    brat_reader,
+    brat_writer,
+    conll,
+    csv_tables,
+    native,
+    pdf,
+    plain,
+    spreadsheet,
+    webanno,
+    webpage,
+    xaif,
+)
+from argmine_tool.io.files import InputFile
 from argmine_tool.view.html import page
 from argmine_tool.view.svg import svg
 
@@ -27,7 +40,7 @@ class Format:
     read, write : callable, optional
         The reader and the writer, as `argmine_tool.formats` describes them.
     load : callable
-        The method of `File` that gives the reader its content. All formats of one extension must name the same.
+        The method of `InputFile` that gives the reader its content. All formats of one extension must name the same.
     recognise : callable, optional
         Tells by the content whether a file is of this format. A format without it gets the files that no other claims.
     annotated : bool
@@ -47,7 +60,7 @@ class Format:
     suffixes: str
     read: Callable[[Any, Context], Iterable[Document]] | None = None
     write: Callable[..., str] | None = None
-    load: Callable[[File], Any] = File.text
+    load: Callable[[InputFile], Any] = InputFile.text
     recognise: Callable[[Any], bool] | None = None
     annotated: bool = True
     text_beside: bool = False
@@ -65,22 +78,22 @@ def _drawing(document: Document, omitted: Counter[str]) -> str:
     return svg(document)
 
 
-JSON = File.json_values
+JSON = InputFile.json_values
 _JSON_SUFFIXES = ".json .jsonl .ann.json"
 _TABLES = {"components.csv": csv_tables.write, "relations.csv": csv_tables.write_relations}
 FORMATS = (
     Format("json", _JSON_SUFFIXES, native.read, native.write, JSON, native.recognise, joins=True),
-    Format("brat", ".ann", read_brat, brat.write, text_beside=True),
+    Format("brat", ".ann", brat_reader.read, brat_writer.write, text_beside=True),
     Format("aif", _JSON_SUFFIXES, aif.read, aif.write, JSON, aif.recognise, text_beside=True, takes_labels=True),
     Format("xaif", _JSON_SUFFIXES, xaif.read, xaif.write, JSON, xaif.recognise, joins=True, takes_labels=True),
     Format("cdcp", _JSON_SUFFIXES, cdcp.read, load=JSON, recognise=cdcp.recognise),
     Format("conll", ".conll .abs", conll.read, conll.write, joins=True),
-    Format("aml", ".aml .xml", aml.read, load=File.xml, recognise=aml.recognise),
-    Format("arggraph", ".xml .aml", arggraph.read, load=File.xml, recognise=arggraph.recognise),
+    Format("aml", ".aml .xml", aml.read, load=InputFile.xml, recognise=aml.recognise),
+    Format("arggraph", ".xml .aml", arggraph.read, load=InputFile.xml, recognise=arggraph.recognise),
     Format("webanno", ".tsv", webanno.read, recognise=webanno.recognise),
     Format("text", ".txt .md", plain.read, annotated=False),
-    Format("docx", ".docx", plain.read_word, load=File.word_body, annotated=False),
-    Format("pdf", ".pdf", pdf.read, load=File.bytes, annotated=False),
+    Format("docx", ".docx", plain.read_word, load=InputFile.word_body, annotated=False),
+    Format("pdf", ".pdf", pdf.read, load=InputFile.bytes, annotated=False),
     Format("csv", ".csv .tsv", spreadsheet.read, csv_tables.write, annotated=False, collections=_TABLES),
     Format("html", ".html .htm", webpage.read, _page, annotated=False, collections={"index.html": _page}),
     Format("svg", ".svg", write=_drawing),

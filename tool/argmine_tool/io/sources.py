@@ -4,22 +4,24 @@ import os
 from collections import Counter
 from collections.abc import Callable
 
-from argmine._support.files import File, in_memory
+from argmine._support.files import in_memory
 from argmine.corpora import load, named
 from argmine.document import Document
 from argmine.errors import InputError
 from argmine_tool.formats import native
+from argmine_tool.io.files import InputFile
 from argmine_tool.io.reading import Inputs
 
 
 class Sources(Inputs):
     """`Inputs` among which a corpus may stand in place of a path."""
 
-    def _choose(self, source: str | os.PathLike[str]) -> list[File]:
+    def _choose(self, source: str | os.PathLike[str]) -> list[InputFile]:
         if not named(source):
             return super()._choose(source)
         lines = (native.write(document, Counter()) for document in load(str(source)))
-        return [in_memory(f"{source}.jsonl", "".join(lines).encode(), "utf-8")]
+        file = in_memory(f"{source}.jsonl", "".join(lines).encode())
+        return [InputFile(file.path, file.size, file.load, "utf-8")]
 
 
 def read(

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from argmine._support.escaping import for_terminal
 from argmine._support.files import MAX_FILE_BYTES
-from argmine.corpora.readers.brat import CONFIGURATION, Declaration, declarations
 from argmine.document import Document
 from argmine.errors import InputError, notify
 from argmine_tool.formats import aif, brat_configuration, native
+from argmine_tool.formats.brat_configuration import CONFIGURATION, Declaration, declarations
 from argmine_tool.io.reading import file_ids
 from argmine_tool.io.registry import WRITERS, Format
 

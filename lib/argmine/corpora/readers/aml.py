@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from itertools import count
-
-from lxml import etree
+from typing import TYPE_CHECKING
 
 from argmine.corpora.readers import Context, error_at
 from argmine.corpora.readers.locate import Locator
 from argmine.document import Component, Document, Relation, Span, spanned
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element
 
 _BRANCHES = ("LA", "CA", "REFUTATION")  # linked premises, a convergent one, an attack
 _CHILDREN = {
@@ -17,12 +19,12 @@ _CHILDREN = {
 } | dict.fromkeys(_BRANCHES, ("AU",))
 
 
-def recognise(root: etree._Element) -> bool:
+def recognise(root: "_Element") -> bool:
     """Tell whether an XML document is AML."""
     return root.tag == "ARG"
 
 
-def read(root: etree._Element, context: Context) -> list[Document]:
+def read(root: "_Element", context: Context) -> list[Document]:
     """Read the tree: its top is the conclusion, and every other proposition a premise."""
     locator = Locator(root.xpath("string(TEXT)", smart_strings=False))
     components: list[Component] = []
@@ -31,7 +33,7 @@ def read(root: etree._Element, context: Context) -> list[Document]:
     component_ids = (name for number in count(1) if (name := f"p{number}") not in taken)
     relation_ids = (name for number in count(1) if (name := f"r{number}") not in taken)
 
-    def visit(unit: etree._Element, kind: str) -> str:
+    def visit(unit: "_Element", kind: str) -> str:
         if (quoted := unit.find("PROP/PROPTEXT")) is None:
             raise error_at(unit.sourceline, "an AU needs a PROP with a PROPTEXT")
         proposition, words = quoted.getparent(), "".join(quoted.itertext())
@@ -66,7 +68,7 @@ def _locate(words: str, offset: str, locator: Locator) -> tuple[Span, ...]:
     return tuple(locator.occurrences(words, near=start)[:1])
 
 
-def _attributes(proposition: etree._Element) -> dict[str, str]:
+def _attributes(proposition: "_Element") -> dict[str, str]:
     values = defaultdict(list)
     for tag, attribute, key in (("INSCHEME", "scheme", "scheme"), ("OWNER", "name", "owner")):
         for element in proposition.iterchildren(tag):

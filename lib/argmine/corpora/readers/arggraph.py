@@ -2,22 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-
-from lxml import etree
+from typing import TYPE_CHECKING
 
 from argmine.corpora.readers import Context, error_at
 from argmine.document import Component, Document, Relation, Span, spanned
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element
 
 LABELS = {"sup": "support", "exa": "example", "reb": "rebut", "und": "undercut"}
 _REQUIRED = {"edu": ("id",), "joint": ("id",), "adu": ("id", "type"), "edge": ("id", "src", "trg", "type")}
 
 
-def recognise(root: etree._Element) -> bool:
+def recognise(root: "_Element") -> bool:
     """Tell whether an XML document is an arggraph."""
     return root.tag == "arggraph"
 
 
-def read(root: etree._Element, context: Context) -> list[Document]:
+def read(root: "_Element", context: Context) -> list[Document]:
     """Read a graph. Its text is its segments (`edu`), joined by spaces, but for those that an annotator supplied."""
     for element in root:
         if element.tag not in _REQUIRED:
@@ -40,11 +42,11 @@ def read(root: etree._Element, context: Context) -> list[Document]:
     return [Document(context.name, text, tuple(components), relations, metadata)]
 
 
-def _extras(element: etree._Element) -> dict[str, str]:
+def _extras(element: "_Element") -> dict[str, str]:
     return {key: value for key, value in element.items() if key not in _REQUIRED[element.tag]}
 
 
-def _segments(root: etree._Element, context: Context) -> tuple[str, dict[str, list[Span]], dict[str, list[str]]]:
+def _segments(root: "_Element", context: Context) -> tuple[str, dict[str, list[Span]], dict[str, list[str]]]:
     """Return the text, and each unit's spans and implicit words, by following `seg` edges through any joints."""
     edges = root.findall("edge[@type='seg']")
     owner = {edge.get("src"): edge.get("trg") for edge in edges}
@@ -69,7 +71,7 @@ def _segments(root: etree._Element, context: Context) -> tuple[str, dict[str, li
     return " ".join(said), spans, unsaid
 
 
-def _relations(root: etree._Element) -> Iterator[Relation]:
+def _relations(root: "_Element") -> Iterator[Relation]:
     """Yield the relations. An `add` edge joins another edge, as a linked premise with that edge's label and target."""
     arrows = [edge for edge in root.iterchildren("edge") if edge.get("type") != "seg"]
     edges = {edge.get("id"): edge for edge in arrows}

@@ -1,227 +1,33 @@
-"""brat standoff: a text, and beside it an .ann file of spans, relations, attributes and notes.
+"""brat standoff as the essays and AbstRCT use it: a text, and beside it an .ann file with a line for each annotation.
 
-brat has no linked premises, no relations to relations, and no attributes of relations or of free text. These travel
-in a comment of the type ``Attributes``, which holds a JSON object.
+::
+
+    T1  Claim 0 14  Close the road
+    A1  Stance T1 For
+    R1  supports Arg1:T2 Arg2:T1
+
+The corpora's files are verified by their digest, so nothing is checked here. `argmine.read` reads any brat file.
 """
 
-import json
-import re
-import unicodedata
-from bisect import bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from itertools import pairwise, product
-from typing import NamedTuple
+from collections import defaultdict
 
-from argmine.corpora.readers import Context, error_at, lines_of
-from argmine.document import Component, Document, Relation, Span, spanned, squeezed
-from argmine.errors import InputError
-
-CONFIGURATION = "annotation.conf"  # declares the labels of a folder
-OTHER_LINES = "brat_lines"  # the metadata entry for events, equivalences and normalisations, kept as they stand
-LINKED, UNDERCUTS, ROLES = "LinkedWith", "TargetsRelation", "brat_roles"  # attributes of a relation
-
-_SPAN = re.compile(r"([^\s#]\S*)\s+(\S+) +(\d{1,12} +\d{1,12}(?:; *\d{1,12} +\d{1,12})*)(?:[\t ](.*))?")
-_RELATION = re.compile(r"(\S+)\s+(\S+) +([^\s:]+):(\S+) +([^\s:]+):(\S+)\s*")
-_REMARK = re.compile(r"\S+\s+(\S+) +(\S+)(?:[\t ](.*))?")
-BREAKS = "\n\r\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"  # brat ends a line of the .ann file at each of these
-BREAK = re.compile(f"[{BREAKS}]")
-_SOURCE_ROLES = ("arg1", "from", "source", "src", "origin")
-
-
-class _Quote(NamedTuple):
-    """A line that marks a span, with its offsets as the annotation tool counted them."""
-
-    line: int
-    id: str
-    type: str
-    offsets: list[Span]
-    words: str
-
-
-class _Lines:
-    """The lines of an .ann file, sorted by kind. Attributes and notes are listed under the id that they belong to."""
-
-    def __init__(self, annotations: str, omitted: Counter[str]) -> None:
-        self.quotes: list[_Quote] = []
-        self.others: list[str] = []
-        self.attributes: dict[str, dict[str, str]] = defaultdict(dict)
-        self.notes: dict[str, list[str]] = defaultdict(list)
-        links, remarks = [], []
-        for number, line in enumerate((line.lstrip().rstrip("\r\n") for line in lines_of(annotations)), 1):
-            if line.startswith(("A", "M", "#")) and not (_SPAN.fullmatch(line) and line.split()[2].isdecimal()):
-                remarks.append((number, line))
-            elif match := _SPAN.fullmatch(line):
-                offsets = [(int(start), int(end)) for start, end in map(str.split, match[3].split(";"))]
-                self.quotes.append(_Quote(number, match[1], match[2], offsets, match[4] or ""))
-            elif line.startswith(("E", "N", "*")):
-                self.others.append(line)
-            elif match := _RELATION.fullmatch(line):
-                links.append((number, match))
-            elif line:
-                raise error_at(number, "expected 'T1<tab>Type START END<tab>text' or 'R1<tab>Type Arg1:T1 Arg2:T2'")
-
-        foreign = {line.split()[0] for line in self.others}
-        self.links = [(number, link) for number, link in links if foreign.isdisjoint(link.group(4, 6))]
-        self.others += [link[0] for _, link in links if not foreign.isdisjoint(link.group(4, 6))]
-        foreign = {line.split()[0] for line in self.others}
-        self.ids = {quote.id for quote in self.quotes} | {link[1] for _, link in self.links}
-        for number, line in remarks:
-            if (match := _REMARK.fullmatch(line)) and match[2] in self.ids:
-                self._add_remark(line[0] == "#", match[1], match[2], match[3] or "", omitted)
-            elif line[0] == "#" or (match and match[2] in foreign):
-                self.others.append(line)
-            else:
-                raise error_at(number, "the attribute names no span or relation of this file")
-
-    def _add_remark(self, is_comment: bool, kind: str, owner: str, value: str, omitted: Counter[str]) -> None:
-        attributes = {} if is_comment else {kind: value.strip()}
-        if is_comment and kind == "Attributes":
-            with suppress(ValueError, AttributeError, RecursionError):
-                attributes = {key: str(each) for key, each in json.loads(value).items()}
-        if not attributes:
-            self.notes[owner].append(value)
-        for key, each in attributes.items():
-            omitted["left out second values of an attribute"] += self.attributes[owner].setdefault(key, each) != each
+from argmine.corpora.readers import Context
+from argmine.document import Component, Document, Relation
 
 
 def read(annotations: str, context: Context) -> list[Document]:
-    """Read an .ann file, and check each of its spans against the text beside it."""
-    if (text := context.text_beside()) is None:
-        raise InputError("its text, a .txt file of the same name, is not beside it")
-    lines = _Lines(annotations, context.omitted)
-    components = []
-    for quote, fragments in zip(lines.quotes, _place(lines.quotes, text), strict=True):
-        spans, notes = joined(text, fragments), tuple(lines.notes[quote.id])
-        components.append(
-            Component(quote.id, quote.type, spanned(text, spans), spans, lines.attributes[quote.id], notes)
-        )
-    metadata = {OTHER_LINES: "\n".join(lines.others)} if lines.others else {}
-    document = Document(context.name, text, tuple(components), tuple(_relations(lines, context)), metadata)
-    if empty := [component.id for component in components if not component.spans]:
-        document = document.without(empty)
-        context.omitted[f"left out empty spans, such as {empty[0]}"] += len(empty)
-        context.omitted["left out relations of empty spans"] += len(lines.links) - len(document.relations)
-    return [document]
-
-
-def _relations(lines: _Lines, context: Context) -> Iterator[Relation]:
-    """Yield the relations. Which end is the source is told by the roles, and not by their order on the line."""
-    ends, orders = {}, None
-    for number, link in lines.links:
-        name, label = link[1], link[2]
-        if missing := set(link.group(4, 6)) - lines.ids:
-            raise error_at(number, f"{name} names {min(missing)}, which is no span or relation of this file")
-        arguments = sorted([link.group(3, 4), link.group(5, 6)], key=lambda each: each[0].lower() not in _SOURCE_ROLES)
-        roles = [role for role, _ in arguments]
-        if [role.lower() for role in roles] != ["arg1", "arg2"]:
-            if orders is None:
-                orders = _role_orders(context.nearest(CONFIGURATION) or "")
-            if orders.setdefault((label, frozenset(roles)), roles) != roles:
-                arguments.reverse()
-            lines.attributes[name][ROLES] = " ".join(role for role, _ in arguments)
-        ends[name] = [end for _, end in arguments]
-
-    for _, link in lines.links:
-        (source, target), attributes = ends[link[1]], lines.attributes[link[1]]
-        group, undercut = attributes.pop(LINKED, None), attributes.pop(UNDERCUTS, None)
-        if undercut in ends and ends[undercut][0] == target:
-            target = undercut
-        elif undercut is not None:
-            context.omitted["undercuts of a relation that was since deleted or moved, read as they are drawn"] += 1
-        if group is not None and group not in ends:
-            context.omitted["left out links to a premise whose relation was since deleted"] += 1
-            group = None
-        yield Relation(link[1], source, target, link[2], group, attributes, tuple(lines.notes[link[1]]))
-
-
-def _place(quotes: list[_Quote], text: str) -> list[list[Span]]:
-    """Place all spans by the first way of counting under which each covers the words that its line quotes."""
-    furthest = 0
-    for counting in _countings(text):
-        placed = []
-        for quote in quotes:
-            spans = [(counting(start), counting(end)) for start, end in quote.offsets]
-            if not all(0 <= start <= end <= len(text) for start, end in spans):
-                break
-            if quote.words.strip() and _letters(spanned(text, spans)) != _letters(quote.words):
-                break
-            placed.append(spans)
+    """Read the spans (T), their attributes (A) and the relations (R)."""
+    text = context.text_beside() or ""
+    components, relations = [], []
+    attributes: dict[str, dict[str, str]] = defaultdict(dict)
+    for line in filter(str.strip, annotations.split("\n")):
+        name, label, first, second = line.split()[:4]
+        if name.startswith("T"):
+            words = line.split("\t")[2]
+            start = text.rindex(words, 0, int(second))  # some of AbstRCT's offsets count a line end as two characters
+            components.append(Component(name, label, words, ((start, start + len(words)),), attributes[name]))
+        elif name.startswith("A"):
+            attributes[first][label] = second
         else:
-            return placed
-        furthest = max(furthest, len(placed))
-    quote = quotes[furthest]
-    found = spanned(text, quote.offsets)
-    raise error_at(
-        quote.line,
-        f"{quote.id} quotes {quote.words[:60]!r}, but the text there reads {found[:60]!r}; "
-        "was the text edited after it was annotated, or does it need --encoding?",
-    )
-
-
-def _letters(words: str) -> str:
-    """Words without what editors change unseen: spacing, a byte-order mark, and how accents are composed."""
-    return unicodedata.normalize("NFC", squeezed(words).lstrip("\ufeff"))
-
-
-def _countings(text: str) -> Iterator[Callable[[int], int]]:
-    """Yield each way in which a tool may have counted, as a map from its offsets to ours; brat's own way first."""
-    yield lambda offset: offset
-    # A line end may count as it was saved, as one or as two; any other character as one, in UTF-16 units or in bytes.
-    for line_end, (codec, unit) in product((None, 1, 2), (("utf-32-le", 4), ("utf-16-le", 2), ("utf-8", 1))):
-        offsets, surplus = [0], [0]  # from each of the tool's offsets on, how far it is ahead of ours
-        for odd in re.finditer(r"\r\n|[\r\n]|[^\0-\x7f]", text):
-            width = line_end if line_end and odd[0][0] in "\r\n" else len(odd[0].encode(codec)) // unit
-            if width != len(odd[0]):
-                surplus.append(surplus[-1] + width - len(odd[0]))
-                offsets.append(odd.end() + surplus[-1])
-        for mark in (0, len("\ufeff".encode(codec)) // unit):
-
-            def ours(offset: int, mark: int = mark, offsets: list[int] = offsets, surplus: list[int] = surplus) -> int:
-                offset = max(offset - mark, 0)
-                return offset - surplus[bisect_right(offsets, offset) - 1]
-
-            yield ours
-
-
-def joined(text: str, fragments: list[Span]) -> tuple[Span, ...]:
-    """Join fragments that overlap, and those that only a line break parts, since brat cuts a span there."""
-    fragments = [(start, end) for start, end in fragments if start < end]
-    if any(second[0] < first[1] for first, second in pairwise(sorted(fragments))):
-        fragments.sort()
-    spans = fragments[:1]
-    for start, end in fragments[1:]:
-        before, gap = spans[-1], text[spans[-1][1] : start]
-        if before[0] <= start < before[1] or (gap.isspace() and BREAK.search(gap)):
-            spans[-1] = before[0], max(before[1], end)
-        else:
-            spans.append((start, end))
-    return tuple(spans)
-
-
-class Declaration(NamedTuple):
-    """A label in ``annotation.conf``. `detail` is a relation's two roles, or one value of an attribute."""
-
-    section: str
-    label: str
-    detail: str = ""
-
-
-def declarations(text: str) -> set[Declaration]:
-    """Return the entities, relations and attributes that a configuration declares."""
-    found, section = set(), ""
-    for line in map(str.strip, text.splitlines()):
-        if heading := re.fullmatch(r"\[(.*)\]", line):
-            section = heading[1].replace("spans", "entities")
-        elif (entry := re.fullmatch(r"!?([\w-]+)\S*(.*)", line)) and section in ("entities", "relations", "attributes"):
-            arguments = dict(re.findall(r"(?<![^\s,])([\w-]+):([^\s,]*)", entry[2]))
-            details = [" ".join(arguments)] if section == "relations" else ["", *arguments.get("Value", "").split("|")]
-            found |= {Declaration(section, entry[1], detail) for detail in details}
-    return found
-
-
-def _role_orders(text: str) -> dict[tuple[str, frozenset[str]], list[str]]:
-    """Map a relation's label and roles to the order of the roles. The first is the source's."""
-    relations = [each for each in sorted(declarations(text)) if each.section == "relations"]
-    return {(each.label, frozenset(each.detail.split())): each.detail.split() for each in relations}
+            relations.append(Relation(name, first.removeprefix("Arg1:"), second.removeprefix("Arg2:"), label))
+    return [Document(context.name, text, tuple(components), tuple(relations))]

@@ -6,8 +6,7 @@ Case, accents, spacing and punctuation are ignored. Whatever is part of a number
 import re
 import unicodedata
 from array import array
-from bisect import bisect_left, bisect_right
-from collections import deque
+from collections.abc import Iterable
 from functools import cache, cached_property
 
 from argmine.document import Span
@@ -23,24 +22,10 @@ _LONG = 20  # letters; a longer proposition may have been cut out in mid-word
 
 
 class Locator:
-    """Finds propositions in one text, each in time that hardly depends on the text's length."""
+    """Finds propositions in one text."""
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.taken: set[Span] = set()
-        self._waiting: dict[str, deque[Span]] = {}
-
-    def find(self, proposition: str) -> Span | None:
-        """Take the best of the `occurrences` that is not yet taken or, if all are, the last."""
-        if proposition not in self._waiting:
-            self._waiting[proposition] = deque(self.occurrences(proposition))
-        waiting = self._waiting[proposition]
-        while len(waiting) > 1 and waiting[0] in self.taken:
-            waiting.popleft()
-        if not waiting:
-            return None
-        self.taken.add(waiting[0])
-        return waiting[0]
 
     def occurrences(self, proposition: str, near: int = 0) -> list[Span]:
         """List where a proposition stands: first where it is spelled exactly so, then by distance from `near`."""
@@ -48,16 +33,10 @@ class Locator:
         needle, own_offsets = _fold(proposition)
         if not needle:
             return []
-        letters, offsets, suffixes = self._index
+        offsets = self._folded[1]
         before, after = proposition[: own_offsets[0]], proposition[own_offsets[-1] + 1 :]
-
-        def beginning(suffix: int) -> str:
-            return letters[suffix : suffix + len(needle)]
-
         found = []
-        for first in suffixes[
-            bisect_left(suffixes, needle, key=beginning) : bisect_right(suffixes, needle, key=beginning)
-        ]:
+        for first in self._starts(needle):
             stop = first + len(needle)
             if self._may_cut(first, len(needle)) and self._may_cut(stop, len(needle)):
                 start, end = offsets[first], offsets[stop - 1] + 1
@@ -70,9 +49,13 @@ class Locator:
                 found.append((start, end))
         return sorted(found, key=lambda span: (self.text[slice(*span)] != proposition, abs(span[0] - near), span))
 
+    def _starts(self, needle: str) -> Iterable[int]:
+        """Find each place where some folded characters stand in the folded text."""
+        return (match.start() for match in re.finditer(f"(?={re.escape(needle)})", self._folded[0]))
+
     def _may_cut(self, index: int, length: int) -> bool:
         """Tell whether a match may begin or end before a letter: "no" is not in "know", nor "2" in "-2" or "2.5"."""
-        letters, offsets, _ = self._index
+        letters, offsets = self._folded
         if index in (0, len(letters)):
             return True
         left, right = offsets[index - 1], offsets[index]
@@ -87,9 +70,8 @@ class Locator:
         return length > _LONG or not in_word or bool(_UNSPACED.search(pair))
 
     @cached_property
-    def _index(self) -> tuple[str, array, array]:
-        letters, offsets = _fold(self.text)
-        return letters, offsets, _suffix_array(letters)
+    def _folded(self) -> tuple[str, array]:
+        return _fold(self.text)
 
 
 def _fold(text: str) -> tuple[str, array]:
@@ -105,19 +87,3 @@ def _fold_character(character: str) -> str:
     """Keep letters with their vowel signs, digits, and the symbols of mathematics and money."""
     plain = _ACCENT.sub("", unicodedata.normalize("NFKD", character.casefold()))
     return "".join(each for each in plain if re.match("[LMN]|S[mc]", unicodedata.category(each)) or each == "%")
-
-
-def _suffix_array(letters: str) -> array:
-    """Sort the suffixes of a string by doubling the length of the prefixes that are compared (Manber and Myers)."""
-    import numpy as np  # here, so that reading a file with offsets does not wait for it
-
-    rank = np.frombuffer(letters.encode("utf-32-le"), np.uint32).astype(np.int64)
-    width = 1
-    while width < len(rank):
-        following = np.concatenate([rank[width:], np.zeros(width, np.int64)])
-        distinct, rank = np.unique(rank << 32 | following, return_inverse=True)
-        rank += 1  # 0 stands for the end of the string
-        if len(distinct) == len(rank):
-            break
-        width *= 2
-    return array("q", np.argsort(rank).astype(np.int64).tobytes())

@@ -1,4 +1,4 @@
-"""The writer of brat standoff. `argmine.corpora.readers.brat` describes the format, and reads it."""
+"""The writer of brat standoff. `argmine_tool.formats.brat_reader` describes the format, and reads it."""
 
 import json
 import re
@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import count
 
-from argmine.corpora.readers import Context, lines_of
-from argmine.corpora.readers.brat import BREAK, BREAKS, LINKED, OTHER_LINES, ROLES, UNDERCUTS, joined, read
 from argmine.document import Component, Document, Relation, spanned
-from argmine_tool.formats import brat_configuration, count_changes
+from argmine_tool.formats import Context, brat_configuration, count_changes, lines_of
+from argmine_tool.formats.brat_reader import BREAK, BREAKS, LINKED, OTHER_LINES, ROLES, UNDERCUTS, joined, read
 
 _PIECE = re.compile(f"[^{BREAKS}]+")
 
