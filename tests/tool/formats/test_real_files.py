@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from dataclasses import replace
 
 import arguebuf
 import pytest
@@ -23,12 +24,11 @@ def test_everything_loads_and_survives_our_json(downloads, real_formats, tmp_pat
         assert argmine.read(tmp_path / f"{name}.jsonl") == documents
 
 
-@pytest.mark.parametrize("name", ["essays", "abstrct"])
-def test_the_librarys_short_brat_reader_agrees_with_the_full_one(real_corpora, name):
-    full = argmine.read(argmine.corpora.fetch(name))
-    assert {each.id.rpartition("/")[2]: (each.text, each.components, each.relations) for each in full} == {
-        each.id: (each.text, each.components, each.relations) for each in argmine.corpora.load(name)
-    }
+def test_the_librarys_short_brat_reader_agrees_with_the_full_one(downloads, real_formats):
+    for path in (downloads / "ArgumentAnnotatedEssays-2.0.zip", real_formats / "abstrct-brat.zip"):
+        (name,) = argmine.corpora.add(path)
+        full = {replace(each, id=each.id.rpartition("/")[2]) for each in argmine.read(path)}
+        assert full == set(argmine.corpora.load(name))
 
 
 def test_brat_corpora_survive_brat(downloads, real_formats, tmp_path):
