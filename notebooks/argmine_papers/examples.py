@@ -2,8 +2,8 @@
 
 from argmine import corpora
 from argmine._support.files import in_memory
+from argmine.corpora.bundled import marked_up
 from argmine.corpora.readers import Context, aml
-from argmine.corpora.sample import marked_up
 from argmine.document import Document
 from argmine.errors import InputError
 

@@ -8,7 +8,7 @@ from hypothesis import given
 
 import argmine
 from argmine import Document
-from argmine.corpora.sample import marked_up
+from argmine.corpora.bundled import marked_up
 from argmine.errors import InputError
 from strategies import documents
 from support import debate

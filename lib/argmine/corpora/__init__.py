@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from argmine.corpora import cache, splitting
+from argmine.corpora.bundled import BUNDLED
 from argmine.corpora.cache import add, digest, fetch, is_present
 from argmine.corpora.catalogue import CORPORA, Corpus, find
 from argmine.corpora.splitting import split
 from argmine.document import Document
 
-__all__ = ["CORPORA", "Corpus", "add", "digest", "fetch", "find", "is_present", "load", "named", "split"]
+__all__ = ["BUNDLED", "CORPORA", "Corpus", "add", "digest", "fetch", "find", "is_present", "load", "named", "split"]
 
 
 def load(name: str) -> list[Document]:
@@ -17,8 +18,8 @@ def load(name: str) -> list[Document]:
     Parameters
     ----------
     name : str
-        A name from `CORPORA`, or ``"sample"`` for the bundled, model-written texts. A split may follow, or several, as
-        in ``"cdcp:test"`` and ``"cdcp:train+dev"``.
+        A name from `CORPORA`, or from `BUNDLED` for texts that a model wrote. A split may follow, or several, as in
+        ``"cdcp:test"`` and ``"cdcp:train+dev"``.
 
     Returns
     -------
@@ -55,4 +56,4 @@ def named(source: object) -> tuple[str, str] | None:
     if not isinstance(source, str):
         return None
     corpus, _, split = source.lower().partition(":")
-    return (corpus, split) if corpus in (*CORPORA, "sample") and not Path(source).exists() else None
+    return (corpus, split) if corpus in (*CORPORA, *BUNDLED) and not Path(source).exists() else None

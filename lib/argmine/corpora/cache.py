@@ -10,7 +10,8 @@ from pathlib import Path
 
 from argmine._support.files import File, Listing, in_memory, naming, stem_of
 from argmine._support.paths import home, replacing
-from argmine.corpora import cdcp, sample
+from argmine.corpora import bundled, cdcp
+from argmine.corpora.bundled import BUNDLED
 from argmine.corpora.catalogue import CORPORA, Corpus, digest_of, find
 from argmine.corpora.readers import Context, aml, arggraph, brat
 from argmine.corpora.readers import cdcp as cdcp_json
@@ -32,12 +33,14 @@ def location(name: str) -> Path:
 
 def is_present(name: str) -> bool:
     """Tell whether a corpus can be loaded without a download."""
-    return name == "sample" or location(name).exists()
+    return name in BUNDLED or location(name).exists()
 
 
 def digest(name: str) -> str:
     """Return what identifies a corpus in the key of a run. It is known without the corpus."""
-    return sample.digest() if name == "sample" else find(name).digest
+    if name == "web":
+        return f"{find(name).digest}+{bundled.digest(name)}"  # of the texts, and of the labels
+    return bundled.digest(name) if name in BUNDLED else find(name).digest
 
 
 def add(path: str | Path) -> list[str]:
@@ -103,19 +106,21 @@ def members(name: str) -> dict[str, File]:
     path = fetch(name)
     with Listing() as listing:
         files = _loaded({file.path.relative_to(path).as_posix(): file for file in listing.files(path)})
-    if digest_of(files) != digest(name):
+    if digest_of(files) != find(name).digest:
         raise InputError(f"{path} is damaged. Delete it, then fetch or add the corpus again.")
     return files
 
 
 def documents(name: str) -> list[Document]:
     """Return all the documents of a corpus, in order of id."""
-    return sample.documents() if name == "sample" else list(_parsed(find(name).name, fetch(name)))
+    return bundled.documents(name) if name in BUNDLED else list(_parsed(find(name).name, fetch(name)))
 
 
 @cache
 def _parsed(name: str, _location: Path) -> tuple[Document, ...]:
     files = members(name)
+    if name == "web":
+        return tuple(bundled.web_document(path, files[path].bytes().decode()) for path in sorted(files))
     annotated = {stem_of(file.path): file for file in files.values() if file.suffix not in (".txt", ".csv")}
     found = []
     for stem in sorted(annotated):  # each once, though AbstRCT's test sets share some

@@ -1,18 +1,18 @@
 """The divisions of the corpora into training and held-out documents.
 
-splits/microtext-folds.csv is from Peldszus and Stede 2015; splits/essays-dev-ids.txt is from Eger, Daxenberger and
-Gurevych 2017. The official splits come with the downloads. The essays' five folds and CDCP's development comments
-are ours.
+data/microtext-folds.csv is from Peldszus and Stede 2015; data/essays-dev-ids.txt is from Eger, Daxenberger and
+Gurevych 2017. The official splits come with the downloads. The essays' five folds, CDCP's development comments and
+the splits of `web` are ours.
 """
 
 import csv
 import hashlib
 import re
 from collections.abc import Iterable
-from importlib.resources import files
 
 from argmine._support.files import stem_of
 from argmine.corpora import cache
+from argmine.corpora.bundled import BUNDLED, DATA, web_id, web_labels
 from argmine.corpora.catalogue import find
 from argmine.errors import InputError
 
@@ -27,7 +27,6 @@ REPEATED_ESSAYS = (
     ("essay209", "essay377"),
     ("essay255", "essay263"),
 )
-_LISTS = files("argmine.corpora") / "splits"
 
 Split = tuple[list[str], list[str]]
 
@@ -41,7 +40,7 @@ def split(corpus: str, name: str) -> Split:
         A name from `CORPORA`, or ``sample``, which has every split.
     name : str
         ``official``
-            The test set of the essays, CDCP or AbstRCT is held out.
+            The test set of the essays, CDCP, AbstRCT or `web` is held out.
         ``dev``
             Their development documents are held out, and the test set is in neither part.
         ``fold-N``
@@ -66,19 +65,10 @@ def split(corpus: str, name: str) -> Split:
         test, inner = (_repeated_fold(corpus, ids, repetition, number % FOLDS) for number in (fold, fold + 1))
     elif numbered and corpus == "essays" and numbered[1] == "fold" and int(numbered[2]) < FOLDS:
         test, inner = _essay_folds(ids)[int(numbered[2])], set()
-    elif name in ("official", "dev") and corpus == "sample":
-        test, inner = set(ids[::FOLDS]), set(ids[1::FOLDS])
-    elif name in ("official", "dev") and corpus == "essays":
-        rows = csv.reader(cache.members(corpus)["train-test-split.csv"].text().splitlines(), delimiter=";")
-        test = {essay for essay, part in rows if part == "TEST"}
-        inner = set((_LISTS / "essays-dev-ids.txt").read_text().split())
-    elif name in ("official", "dev") and corpus == "cdcp":
-        test = _folder(corpus, "test")
-        inner = set(_shuffled([each for each in ids if each not in test])[:CDCP_DEVELOPMENT])
-    elif name in ("official", "dev") and corpus == "abstrct":
-        test, inner = _folder(corpus, "neoplasm_test"), _folder(corpus, "dev")
-        elsewhere = set(ids) - test - inner - _folder(corpus, "train")  # the other test sets are in neither part
-        ids = [each for each in ids if each not in elsewhere]
+    elif name in ("official", "dev") and "train" in _known(corpus):
+        if corpus == "abstrct":  # its other test sets are in neither part
+            ids = sorted(_folders(corpus, "train", "dev", "neoplasm_test"))
+        test, inner = _test_and_development(corpus, ids)
     else:
         raise InputError(f"the {corpus} corpus has no split {name!r}; it has {_known(corpus)}")
     held_out = inner if name.startswith(("dev", "inner")) else test
@@ -89,29 +79,46 @@ def split(corpus: str, name: str) -> Split:
 def part(corpus: str, name: str) -> list[str]:
     """Return the ids that ``CORPUS:SPLIT`` names. `train`, `dev` and `test` share no document."""
     if corpus == "abstrct" and name in ("neoplasm_test", "glaucoma_test", "mixed_test"):
-        return sorted(_folder(corpus, name))
+        return sorted(_folders(corpus, name))
     if name in ("train", "test") and "train" in _known(corpus):
         return split(corpus, "dev")[0] if name == "train" else split(corpus, "official")[1]
     return split(corpus, name)[1]
 
 
 def _known(corpus: str) -> str:
-    return "train, dev, test, fold-N, inner-N" if corpus == "sample" else find(corpus).splits or "none"
+    if corpus in BUNDLED:
+        return "train, dev, test, fold-N, inner-N" if corpus == "sample" else "none"
+    return find(corpus).splits or "none"
 
 
-def _folder(corpus: str, name: str) -> set[str]:
-    return {stem_of(file.path) for file in cache.members(corpus).values() if file.path.parent.name == name}
+def _test_and_development(corpus: str, ids: list[str]) -> tuple[set[str], ...]:
+    if corpus == "essays":
+        rows = csv.reader(cache.members(corpus)["train-test-split.csv"].text().splitlines(), delimiter=";")
+        development = (DATA / "essays-dev-ids.txt").read_text().split()
+        return {essay for essay, part in rows if part == "TEST"}, set(development)
+    if corpus == "cdcp":
+        return _folders(corpus, "test"), set(_shuffled(_folders(corpus, "train"))[:CDCP_DEVELOPMENT])
+    if corpus == "abstrct":
+        return _folders(corpus, "neoplasm_test"), _folders(corpus, "dev")
+    if corpus == "web":
+        labels = web_labels().items()
+        return tuple({web_id(path) for path, row in labels if row["split"] == name} for name in ("test", "dev"))
+    return set(ids[::FOLDS]), set(ids[1::FOLDS])
 
 
-def _shuffled(ids: Iterable[str], seed: int = 0) -> list[str]:
+def _folders(corpus: str, *names: str) -> set[str]:
+    return {stem_of(file.path) for file in cache.members(corpus).values() if file.path.parent.name in names}
+
+
+def _shuffled(ids: Iterable[str]) -> list[str]:
     """Sort by a hash, which is a shuffle that no new version of Python or NumPy can change."""
-    return sorted(ids, key=lambda each: hashlib.sha256(f"{seed} {each}".encode()).digest())
+    return sorted(ids, key=lambda each: hashlib.sha256(f"0 {each}".encode()).digest())
 
 
 def _repeated_fold(corpus: str, ids: list[str], repetition: int, fold: int) -> set[str]:
     if corpus == "sample":
         return set((ids[repetition:] + ids[:repetition])[fold::FOLDS])
-    rows = csv.DictReader((_LISTS / "microtext-folds.csv").read_text().splitlines())
+    rows = csv.DictReader((DATA / "microtext-folds.csv").read_text().splitlines())
     return {row["text"] for row in rows if int(row[f"repeat{repetition}"]) == fold}
 
 

@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
 from argmine import Document
-from argmine.corpora.sample import marked_up
+from argmine.corpora.bundled import marked_up
 from argmine.errors import InputError, Notice
 from argmine.kernel import SequenceKernelSVC
 from argmine.text import Factors, passages, sentences

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from argmine import corpora
-from argmine.corpora.sample import marked_up
+from argmine.corpora.bundled import marked_up
 from argmine.metrics.f1 import links_of
 from argmine_papers.potash.baselines import heuristics, peldszus, stab
 from argmine_papers.potash.baselines.features import cases

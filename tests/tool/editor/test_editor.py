@@ -17,7 +17,7 @@ from playwright.sync_api import expect
 
 import argmine
 from argmine import Document
-from argmine.corpora.sample import marked_up
+from argmine.corpora.bundled import marked_up
 from argmine.errors import InputError
 from argmine_tool.editor.folder import Folder
 from argmine_tool.editor.session import Session

@@ -11,7 +11,7 @@ from sklearn.metrics import f1_score
 
 import argmine
 from argmine import Component, Document, Relation, corpora
-from argmine.corpora.sample import marked_up
+from argmine.corpora.bundled import marked_up
 from argmine.errors import InputError, Notice
 from argmine.metrics.bootstrap import Resampling, estimate, swap_test
 from argmine.metrics.f1 import by_document, f1_scores, tally_links, tally_types, total_f1

@@ -10,7 +10,7 @@ from hypothesis import given
 
 import argmine
 from argmine import Component, Document, Relation, corpora
-from argmine.corpora.sample import marked_up
+from argmine.corpora.bundled import marked_up
 from argmine.document import squeezed
 from argmine.metrics.f1 import tally
 from argmine.text.paragraphs import paragraphs

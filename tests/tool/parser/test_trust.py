@@ -10,7 +10,7 @@ from hypothesis import given
 
 import argmine
 from argmine import Document, Relation, corpora
-from argmine.corpora.sample import marked_up
+from argmine.corpora.bundled import marked_up
 from argmine.errors import Notice
 from argmine_tool.evaluation.diagnosis import verdicts
 from argmine_tool.evaluation.matching import Comparison

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import argmine
 from argmine import Relation
-from argmine.corpora.sample import marked_up
+from argmine.corpora.bundled import marked_up
 from argmine_papers import document_figures, layout
 from argmine_papers.lab import tables
 from argmine_papers.lab.cells import cells

@@ -36,6 +36,8 @@ def _list(_: Namespace) -> None:
         print(f"{name}: {state}\n  {corpus.title}; licence: {corpus.licence}\n  {corpus.url}")
         if corpus.splits:
             print(f"  splits, as {name}:SPLIT: {corpus.splits}")
+    for name, title in argmine.corpora.BUNDLED.items():
+        print(f"{name}: bundled\n  {title}; model-written and model-labelled; licence: MIT")
 
 
 def _fetch(options: Namespace) -> int:

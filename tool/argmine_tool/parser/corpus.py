@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from argmine import corpora
+from argmine.corpora.bundled import LABELLED, WRITTEN
 from argmine.document import STATUS, Document, as_documents, squeezed
 from argmine.errors import InputError, notify
 from argmine_tool.io.sources import read
@@ -61,7 +62,7 @@ def _documents(sources: Sequence[Document | StrPath], reading: Mapping[str, Any]
         elif corpora.named(source) or Path(source).expanduser().exists():
             documents += read(source, **reading)
         else:
-            names = ", ".join([*corpora.CORPORA, "sample"])
+            names = ", ".join([*corpora.CORPORA, *corpora.BUNDLED])
             raise InputError(f"{source}: no such file or folder, and none of the corpora ({names})")
     return documents
 
@@ -85,8 +86,9 @@ def _annotated(documents: Sequence[Document], part: str) -> list[Document]:
 
 
 def _is_bare(document: Document) -> bool:
-    """A text without components counts as annotated only if the editor marked it as finished."""
-    return not document.explicit and STATUS not in document.metadata
+    """A text without components counts as annotated only if the editor marked it as finished, or it is ours."""
+    is_annotated = STATUS in document.metadata or document.metadata.get("origin") in (WRITTEN, LABELLED)
+    return not document.explicit and not is_annotated
 
 
 def a_tenth(documents: Sequence[Document]) -> list[Document]:

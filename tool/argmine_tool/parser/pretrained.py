@@ -14,7 +14,7 @@ import transformers
 from huggingface_hub import constants as hub
 from safetensors import SafetensorError
 
-from argmine.corpora import sample
+from argmine.corpora import bundled
 from argmine.errors import InputError, UnavailableError
 from argmine_tool.parser.settings import BLANK
 
@@ -88,7 +88,7 @@ def _load(name: str, **where: Any) -> Pretrained:
 
 def _tiny_encoder() -> Pretrained:
     """One layer that was never pretrained. It knows the words of the bundled sample, and spells out any other."""
-    words = {word.strip(punctuation) for document in sample.documents() for word in document.text.lower().split()}
+    words = {word.strip(punctuation) for each in bundled.documents("sample") for word in each.text.lower().split()}
     letters = ascii_lowercase + digits
     pieces = sorted({*filter(None, words), *letters, *punctuation, *(f"##{letter}" for letter in letters)})
     vocabulary = {piece: number for number, piece in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *pieces])}
