@@ -6,8 +6,6 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-import safetensors.numpy
-
 from argmine._support.stored import StoredFormat
 from argmine._support.training import Arrays, write_files
 from argmine.errors import InputError
@@ -49,6 +47,8 @@ class ModelStore(Generic[Description]):
 
     def save(self, folder: Path, description: Description, weights: Arrays) -> Description:
         """Write both files, and return the description with the weights' digest filled in."""
+        import safetensors.numpy
+
         self.check_free(folder)
         packed = safetensors.numpy.save(weights)
         description = replace(description, weights_sha256=hashlib.sha256(packed).hexdigest())
@@ -59,6 +59,8 @@ class ModelStore(Generic[Description]):
 
     def load(self, folder: Path) -> tuple[Description, Arrays]:
         """Read the description, of any released version, and the weights."""
+        import safetensors.numpy
+
         if not self.holds_model(folder):
             raise InputError(
                 f"{folder} holds no trained {self.kind}: it needs a {self.file} and a {WEIGHTS}. "

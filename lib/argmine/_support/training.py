@@ -2,17 +2,15 @@
 
 import json
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
-import safetensors.numpy
 import torch
 from torch.optim.adamw import adamw
-from tqdm import tqdm
 
 from argmine._support.paths import replacing
 from argmine.errors import InputError, UnavailableError
@@ -65,12 +63,16 @@ class Checkpoint:
 
     def save(self, learner: Learner, progress: Progress) -> None:
         """Replace the file in one step."""
+        import safetensors.numpy
+
         arrays = _nested("state", learner.state()) | _nested("kept", progress.weights)
         notes = {"identity": self.identity, "progress": json.dumps(vars(progress) | {"weights": None})}
         write_files({self.path: safetensors.numpy.save(arrays, notes)})
 
     def resume(self, learner: Learner) -> Progress:
         """Restore the learner from the file, or create the file if this is the start."""
+        import safetensors.numpy
+
         if not self.path.exists():
             self.save(learner, Progress())  # now, so that a folder that cannot be written costs no time
             return Progress()
@@ -91,6 +93,8 @@ def seconds_spent(checkpoint: Path) -> float:
 
 
 def _notes(checkpoint: Path) -> dict[str, str]:
+    import safetensors
+
     try:
         with safetensors.safe_open(checkpoint, "numpy") as saved:
             return saved.metadata() or {}
@@ -145,7 +149,12 @@ def run_epochs(
     steps = [step for epoch in plan for step in epoch]
     merits = [learner.merit(scores) for scores in progress.curve]
     saved_at = time.monotonic()
-    for step in tqdm(steps[done:], total=len(steps), initial=done, disable=None if show_bar is None else not show_bar):
+    remaining: Iterable[Any] = steps[done:]
+    if show_bar is not False:
+        from tqdm import tqdm
+
+        remaining = tqdm(remaining, total=len(steps), initial=done, disable=False if show_bar else None)
+    for step in remaining:
         if patience and merits and len(merits) - 1 - np.argmax(merits) >= patience:
             break
         started = time.monotonic()

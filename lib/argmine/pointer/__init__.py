@@ -1,7 +1,7 @@
 """The joint pointer network of Potash, Romanov and Rumshisky 2017.
 
 `network` has the paper's equations, `settings` its hyperparameters and variants, and `batches` its features.
-`estimator` trains and predicts through one of two `engines`: autograd, or the faster step in `cpu`.
+`estimator` trains it by autograd (`engines`) or, where that gives the same step, by an engine in `fast`.
 """
 
 from importlib import import_module
@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any
 from argmine.pointer.settings import PRESETS, Settings
 
 if TYPE_CHECKING:
-    from argmine.pointer.estimator import JointPointer, Prediction
+    from argmine.pointer.estimator import JointPointer
+    from argmine.pointer.network import Network
+    from argmine.pointer.prediction import Prediction
 
-__all__ = ["PRESETS", "JointPointer", "Prediction", "Settings"]
+__all__ = ["PRESETS", "JointPointer", "Network", "Prediction", "Settings"]
 
 
 def __getattr__(name: str) -> Any:

@@ -14,14 +14,17 @@ from argmine.errors import InputError
 from argmine.pointer.settings import Settings
 from argmine.text.passages import POOLINGS, STRUCTURE, Passage
 
+NO_LABEL = -100  # what torch's losses ignore
+
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """The words and component types of the training passages, and the size of their word vectors."""
+    """The words, component types and link labels of the training passages, and the size of their word vectors."""
 
     words: tuple[str, ...]
     types: tuple[str, ...]
     vector_size: int
+    labels: tuple[str, ...] = ()  # the commonest first
 
     @classmethod
     def of(cls, passages: Sequence[Passage], settings: Settings) -> "Vocabulary":
@@ -29,7 +32,8 @@ class Vocabulary:
         counts = Counter(word for passage in passages for component in passage.words for word in component)
         words = sorted(word for word, count in counts.items() if count >= settings.min_count and settings.bag_of_words)
         types = sorted({label for passage in passages for label in passage.types})
-        return cls(tuple(words), tuple(types), passages[0].pooled.shape[2])
+        labels = Counter(label for passage in passages for label in passage.labels if label)
+        return cls(tuple(words), tuple(types), passages[0].pooled.shape[2], tuple(dict(labels.most_common())))
 
     def dense_width(self, settings: Settings) -> int:
         """Count the features before the bag of words."""
@@ -49,8 +53,9 @@ class Batch:
     passage: np.ndarray  # [N] for each row, its place in `order`
     step: np.ndarray  # [N] for each row, its place in the passage
     rows: np.ndarray  # [N] into Table.features
-    types: np.ndarray  # [N]
-    heads: np.ndarray  # [N]
+    types: np.ndarray  # [N] into Vocabulary.types
+    heads: np.ndarray  # [N] the step of the component that the row links to
+    labels: np.ndarray  # [N] into Vocabulary.labels, or NO_LABEL for a root
 
     @cached_property
     def sizes(self) -> np.ndarray:
@@ -90,8 +95,9 @@ class Table:
             rows[:, : self.dense_width] = dense[:, : self.dense_width]  # the structure is cut off if it is not wanted
             for row, words in zip(rows, passage.words, strict=True):
                 row[[columns[word] for word in words if word in columns]] = 1
-        known = {label: index for index, label in enumerate(vocabulary.types)}
-        self.types = np.array([known.get(label, -1) for passage in passages for label in passage.types])
+        self.types = _indices([kind for passage in passages for kind in passage.types], vocabulary.types)
+        labels = [label for passage in passages for label in passage.labels or [""] * len(passage)]
+        self.labels = _indices(labels, vocabulary.labels)
         self.heads = np.array([head for passage in passages for head in passage.heads])
 
     def batch(self, chosen: np.ndarray) -> Batch:
@@ -100,8 +106,13 @@ class Table:
         lengths = self.lengths[order]
         step, passage = np.nonzero(np.arange(lengths[0])[:, None] < lengths)
         rows = self.offsets[order][passage] + step
-        return Batch(order, lengths, passage, step, rows, self.types[rows], self.heads[rows])
+        return Batch(order, lengths, passage, step, rows, self.types[rows], self.heads[rows], self.labels[rows])
 
     def batches(self, chosen: np.ndarray, size: int) -> list[Batch]:
         """Divide passages into equal batches of about `size`, so that no step rests on a small remainder."""
         return [self.batch(part) for part in np.array_split(chosen, max(1, round(len(chosen) / size)))]
+
+
+def _indices(values: Sequence[str], known: Sequence[str]) -> np.ndarray:
+    index = {value: number for number, value in enumerate(known)}
+    return np.array([index.get(value, NO_LABEL) for value in values])

@@ -1,26 +1,40 @@
-"""Engines take the network's training steps: autograd's here, and faster ones in `cpu` and `cuda`."""
+"""An engine takes a network's training steps. `TorchEngine` takes them by autograd, and `fast` has quicker ones."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from argmine._support.training import Adam, Arrays, assign, to_arrays
 from argmine.pointer.batches import Batch, Table
 from argmine.pointer.network import Network
 from argmine.pointer.settings import Settings
 
+_GENERATOR_IN_USE = threading.Lock()
 
-def new_network(settings: Settings, features: int, types: int, seed: int = 0) -> Network:
-    """Build a network with torch's usual initial weights, but from a private generator that no other thread uses."""
-    network, random = Network(settings, features, types), np.random.default_rng(seed)
-    for layer in network.children():
-        for weight in layer.parameters():
-            bound = (layer.in_features if isinstance(layer, nn.Linear) else layer.hidden_size) ** -0.5  # type: ignore[operator]
-            weight.data.copy_(torch.from_numpy(random.uniform(-bound, bound, tuple(weight.shape))))
-    return network
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """Seed torch's CPU generator for a block, without disturbing the caller's draws or another training's."""
+    with _GENERATOR_IN_USE, torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield
+
+
+def new_network(settings: Settings, features: int, types: int, seed: int = 0, kind: type[Network] = Network) -> Network:
+    """Build a network whose initial weights follow from the seed."""
+    with _seeded(seed):
+        return kind(settings, features, types)
+
+
+def dropout_mask(shape: tuple[int, ...], rate: float, random: np.random.Generator) -> np.ndarray:
+    """What dropout multiplies by. Both CPU engines draw it here, so that a seed gives them the same training."""
+    return (random.random(shape, np.float32) >= rate) * np.float32(1 / (1 - rate))
 
 
 class Engine(Protocol):
@@ -29,8 +43,8 @@ class Engine(Protocol):
     def step(self, batch: Batch, random: np.random.Generator) -> float:
         """Take one step of Adam, and return the loss before it."""
 
-    def scores(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
-        """Return the link and type scores of `Network.forward`, without dropout."""
+    def scores(self, batch: Batch) -> tuple[np.ndarray, ...]:
+        """Return what `Network.forward` does, without dropout."""
 
     def weights(self) -> Arrays:
         """Return a copy of the weights, named and shaped as `Network` has them."""
@@ -53,18 +67,31 @@ class TorchEngine(Engine):
     def _adam(self) -> Adam:
         return Adam(dict(self.network.named_parameters()))
 
+    def loss(self, batch: Batch, random: np.random.Generator) -> Tensor:
+        """Return a batch's loss in training mode. Every random draw follows from `random`."""
+
+        def drop(layer: nn.Dropout, inputs: tuple[Tensor], _output: Tensor) -> Tensor:
+            return inputs[0] * torch.from_numpy(dropout_mask(inputs[0].shape, layer.p, random))
+
+        seed = int(random.spawn(1)[0].integers(2**62))  # spawning leaves the draws of `random` as they are
+        with _seeded(seed), ExitStack() as hooks:
+            if self.features.is_cuda:
+                torch.cuda.manual_seed_all(seed)
+            else:
+                for layer in self.network.modules():
+                    if isinstance(layer, nn.Dropout) and layer.p:
+                        hooks.enter_context(layer.register_forward_hook(drop))
+            return self.network.loss(*self.network.train()(self.features[batch.rows], batch), batch)  # type: ignore[call-arg]
+
     def step(self, batch: Batch, random: np.random.Generator) -> float:
-        torch.manual_seed(random.integers(2**62))
-        links, types = self.network.train()(self.features[batch.rows], batch)
-        loss = self.network.loss(links, types, batch)
+        loss = self.loss(batch, random)
         loss.backward()
         self._adam.step(self.network.settings.learning_rate)
         return loss.item()
 
     @torch.no_grad()
-    def scores(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
-        links, types = self.network.eval()(self.features[batch.rows], batch)
-        return links.cpu().numpy(), types.cpu().numpy()
+    def scores(self, batch: Batch) -> tuple[np.ndarray, ...]:
+        return tuple(each.numpy(force=True) for each in self.network.eval()(self.features[batch.rows], batch))
 
     def weights(self) -> Arrays:
         return to_arrays(self.network.state_dict())

@@ -1,51 +1,31 @@
 """The pointer model as an estimator: fit it on passages, predict their types and links, save it and load it."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import log_softmax
+from sklearn.base import BaseEstimator
 
+from argmine import text
 from argmine._support.devices import choose_device
 from argmine._support.model_folder import ModelStore
 from argmine._support.stored import StoredFormat
 from argmine._support.training import Arrays, Checkpoint, Scores, assign, run_epochs, to_arrays
-from argmine.decoding import greedy
+from argmine.document import Document, as_documents
 from argmine.errors import InputError
-from argmine.metrics.f1 import by_document, tally_links, total_f1
 from argmine.pointer.batches import Table, Vocabulary
 from argmine.pointer.engines import Engine, TorchEngine, new_network
-from argmine.pointer.fast.cpu import CpuEngine
-from argmine.pointer.fast.cuda import CudaEngine
+from argmine.pointer.fast import choose_engine
 from argmine.pointer.network import Network
+from argmine.pointer.prediction import EVALUATION_BATCH, Prediction, annotated, link_macro, predict
 from argmine.pointer.settings import PRESETS, Settings
-from argmine.text.passages import Passage
+from argmine.text import Passage
 
-_EVALUATION_BATCH = 64
 _PASSAGES_AT_ONCE = 1024  # whose dense features prediction holds in memory
-
-
-@dataclass(frozen=True, eq=False)
-class Prediction:
-    """What the model says of one passage of n components.
-
-    Attributes
-    ----------
-    types : tuple of str
-        Each component's type.
-    heads : tuple of int
-        The component that each links to, or itself for a root. They are chosen one by one, as in the paper, and so may
-        form a cycle; ``decoding.spanning_forest(link_scores)`` never does.
-    link_scores : ndarray of shape (n, n)
-        The log probabilities of Equation 4.
-    """
-
-    types: tuple[str, ...]
-    heads: tuple[int, ...]
-    link_scores: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -55,28 +35,41 @@ class _Description:
     vocabulary: Vocabulary
     epoch: int
     curve: list[Scores]
+    network: str  # the name of its class
+    passage_options: dict[str, Any]
+    trial_scores: list[float]  # what `_trial_scores` gave, which other equations would not give from the same weights
     weights_sha256: str | None = None
 
 
-_STORE = ModelStore("pointer model", "settings.json", StoredFormat("argmine-pointer", _Description))
+def _from_version_1(fields: dict[str, Any]) -> dict[str, Any]:
+    return fields | {"network": "Network", "passage_options": {}, "trial_scores": []}
 
 
-class JointPointer:
+_STORE = ModelStore("pointer model", "settings.json", StoredFormat("argmine-pointer", _Description, [_from_version_1]))
+
+
+class JointPointer(BaseEstimator):
     """Predicts the type of each component of a passage, and the component that it links to.
+
+    It is a scikit-learn estimator. Passages carry their own gold labels, so no method needs a `y`.
 
     Parameters
     ----------
     preset : str
         A row name of the paper's Table 1 or 3.
+    network : type
+        `Network`, or a subclass with equations of your own.
     seed : int
         On one machine's CPU, the same seed gives the same model.
     device : {"auto", "cpu", "cuda"}
-        On the CPU, training takes one core.
+        On the CPU, the paper's network trains on one core.
     **changes
         Single `Settings` that differ from the preset's.
 
     Attributes
     ----------
+    network_ : Network
+        With the weights of the epoch that was kept.
     curve_ : list of dict
         The loss and the validation accuracies of each epoch.
     epoch_ : int
@@ -85,24 +78,53 @@ class JointPointer:
     Examples
     --------
     >>> import argmine
-    >>> passages = argmine.text.passages(argmine.corpora.load("sample"), model="blank")
-    >>> model = JointPointer(epochs=2, input_size=16, encoder_size=8).fit(passages[1:], progress=False)
-    >>> model.save("model")
-    >>> (prediction,) = JointPointer.load("model").predict(passages[:1])
-    >>> len(prediction.heads) == len(passages[0])
+    >>> documents = argmine.corpora.load("sample")
+    >>> passages = argmine.text.passages(documents[1:], model="blank")
+    >>> JointPointer(epochs=2, input_size=16, encoder_size=8).fit(passages, progress=False).save("model")
+    >>> (predicted,) = JointPointer.load("model").annotate(documents[:1])
+    >>> len(predicted.components) == len(documents[0].components)
     True
     """
 
-    def __init__(self, preset: str = "Joint Model", *, seed: int = 0, device: str = "auto", **changes: Any) -> None:
+    def __init__(
+        self,
+        preset: str = "Joint Model",
+        *,
+        network: type[Network] = Network,
+        seed: int = 0,
+        device: str = "auto",
+        **changes: Any,
+    ) -> None:
         if preset not in PRESETS:
             raise InputError(f"there is no preset {preset!r}; choose from {', '.join(PRESETS)}")
-        self.settings = Settings(**PRESETS[preset] | changes)
-        self.seed = seed
-        self.device = str(choose_device(device))
+        if not (isinstance(network, type) and issubclass(network, Network)):
+            raise InputError(f"network={network!r:.50}, but it must be the class Network or a subclass of it")
+        self.settings = Settings.of(preset, **changes)
+        self.preset, self.network, self.seed, self.device, self.changes = preset, network, seed, device, changes
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the parameters, with every one of the `Settings`."""
+        return asdict(self.settings) | self._given()
+
+    def set_params(self, **parameters: Any) -> Self:
+        """Change parameters or single `Settings`, for the next `fit`."""
+        self.__dict__.update(type(self)(**self._given() | parameters).__dict__)
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        """Copy only the settings that were given, so that the others still follow the preset."""
+        return type(self)(**self._given())
+
+    def __repr__(self, N_CHAR_MAX: int = 0) -> str:
+        return f"JointPointer({', '.join(f'{name}={value!r}' for name, value in self._given().items())})"
+
+    def _given(self) -> dict[str, Any]:
+        return {"preset": self.preset, "network": self.network, "seed": self.seed, "device": self.device} | self.changes
 
     def fit(
         self,
         passages: Sequence[Passage],
+        y: None = None,
         *,
         checkpoint: str | Path | None = None,
         watch: Sequence[Passage] = (),
@@ -129,20 +151,22 @@ class JointPointer:
         if len(passages) < 2:
             raise InputError(f"training needs at least 2 passages, but got {len(passages)}")
         settings, vocabulary = self.settings, Vocabulary.of(passages, self.settings)
-        table = Table([*passages, *watch], vocabulary, settings)
-        network = new_network(settings, vocabulary.width(settings), len(vocabulary.types), self.seed)
-        engine = CpuEngine(network, table) if self.device == "cpu" else CudaEngine(network, table, self.device)
+        table, device = Table([*passages, *watch], vocabulary, settings), str(choose_device(self.device))
+        network = new_network(settings, vocabulary.width(settings), len(vocabulary.types), self.seed, self.network)
+        engine = choose_engine(network, table, device)
         result = run_epochs(
             _Learner(engine, table, watch, settings, self.seed),
             [[epoch] for epoch in range(1, settings.epochs + 1)],
             patience=settings.patience,
             keep_last=settings.keep == "last",
-            checkpoint=Checkpoint(Path(checkpoint), self._identity(table)) if checkpoint else None,
+            checkpoint=Checkpoint(Path(checkpoint), self._identity(engine, table, device)) if checkpoint else None,
             show_bar=progress,
         )
         if checkpoint:
             Path(checkpoint).unlink(missing_ok=True)
-        return self._adopt(_Description(settings, self.seed, vocabulary, result.epoch, result.curve), result.weights)
+        name, options = self.network.__name__, dict(passages[0].options)
+        description = _Description(settings, self.seed, vocabulary, result.epoch, result.curve, name, options, [])
+        return self._adopt(description, result.weights, device)
 
     def predict(self, passages: Sequence[Passage]) -> list[Prediction]:
         """Type and link the components of some passages.
@@ -157,41 +181,90 @@ class JointPointer:
         list of Prediction
             One for each passage.
         """
-        network, predictions = self._fitted(), []
+        settings, predictions = self._fitted().settings, []
         for start in range(0, len(passages), _PASSAGES_AT_ONCE):
-            table = Table(passages[start : start + _PASSAGES_AT_ONCE], self.vocabulary_, self.settings)
-            predictions += _predict(TorchEngine(network, table, self.device), table, np.arange(len(table.lengths)))
+            table = Table(passages[start : start + _PASSAGES_AT_ONCE], self.vocabulary_, settings)
+            engine = TorchEngine(self.network_, table, self.device_)
+            predictions += predict(engine, table, np.arange(len(table.lengths)))
         return predictions
 
+    def score(self, passages: Sequence[Passage], y: None = None) -> float:
+        """Return the link macro F1 on some passages, which is what a grid search then maximises."""
+        return link_macro(passages, self.predict(passages))
+
+    def annotate(self, documents: Document | Iterable[Document], **options: Any) -> list[Document]:
+        """Predict the argument graphs of documents whose components are marked.
+
+        Parameters
+        ----------
+        documents : iterable of Document
+            Only their texts and their components' spans are read.
+        **options
+            For `argmine.text.passages`, in place of those that the training passages had.
+
+        Returns
+        -------
+        list of Document
+            With the predicted types and relations, and without the implicit propositions.
+        """
+        options = self._fitted().passage_options | options
+        documents = as_documents(documents)
+        unlinked = [Document(str(number), each.text, tuple(each.explicit)) for number, each in enumerate(documents)]
+        passages, found = text.passages(unlinked, **options), defaultdict(list)
+        for passage, prediction in zip(passages, self.predict(passages), strict=True):
+            found[int(passage.document)].append((passage.ids, prediction))
+        return [annotated(document, found[number]) for number, document in enumerate(documents)]
+
     def save(self, folder: str | Path) -> None:
-        """Write ``settings.json`` and ``weights.safetensors`` into a folder."""
-        weights = to_arrays(self._fitted().state_dict())
-        description = _Description(self.settings, self.seed, self.vocabulary_, self.epoch_, self.curve_)
-        _STORE.save(Path(folder), description, weights)
+        """Write ``settings.json`` and ``weights.safetensors`` into a folder. The network's code is not stored."""
+        description = replace(self._fitted(), trial_scores=self._trial_scores())
+        _STORE.save(Path(folder), description, to_arrays(self.network_.state_dict()))
 
     @classmethod
-    def load(cls, folder: str | Path, *, device: str = "auto") -> Self:
-        """Read the model that `save` wrote into a folder."""
+    def load(cls, folder: str | Path, *, network: type[Network] = Network, device: str = "auto") -> Self:
+        """Read the model that `save` wrote. `network` must compute what the network that it was trained as did."""
         description, weights = _STORE.load(Path(folder))
-        return cls(seed=description.seed, device=device, **asdict(description.settings))._adopt(description, weights)
+        model = cls(network=network, seed=description.seed, device=device, **asdict(description.settings))
+        remedy = f"the model in {folder} was trained as {description.network}; pass that class, unedited, as `network`"
+        try:
+            now, then = (
+                model._adopt(description, weights, str(choose_device(device)))._trial_scores(),
+                description.trial_scores,
+            )
+        except InputError as error:
+            raise InputError(f"{error}: {remedy}") from error
+        if then and not (len(now) == len(then) and np.allclose(now, then, atol=1e-3)):
+            raise InputError(f"{network.__name__} gives other scores with these weights: {remedy}")
+        return model
 
-    def _adopt(self, description: _Description, weights: Arrays) -> Self:
-        vocabulary = description.vocabulary
-        network = Network(self.settings, vocabulary.width(self.settings), len(vocabulary.types))
+    def _adopt(self, description: _Description, weights: Arrays, device: str) -> Self:
+        settings, vocabulary = description.settings, description.vocabulary
+        network = new_network(settings, vocabulary.width(settings), len(vocabulary.types), kind=self.network)
         assign(network.state_dict(), weights)
-        self.network_, self.vocabulary_ = network, vocabulary
-        self.epoch_, self.curve_ = description.epoch, description.curve
+        self.network_, self.vocabulary_, self.device_ = network, vocabulary, device
+        self.epoch_, self.curve_, self._description = description.epoch, description.curve, description
         return self
 
-    def _fitted(self) -> Network:
+    def _fitted(self) -> _Description:
         if not hasattr(self, "network_"):
             raise InputError("the model is not trained yet; call fit or load first")
-        return self.network_
+        return self._description
 
-    def _identity(self, table: Table) -> str:
-        digest = hashlib.sha256(repr((self.settings, self.seed, self.device)).encode())
-        for array in (table.features, table.lengths, table.types, table.heads):
-            digest.update(array.data)
+    def _trial_scores(self) -> list[float]:
+        """The network's scores on the CPU for one made-up passage of three components."""
+        pooled = np.sin(np.arange(9 * self.vocabulary_.vector_size)).reshape(3, 3, -1)
+        passage = Passage("", ("a", "b", "c"), ((),) * 3, pooled, np.eye(3, 4), ("",) * 3, (0, 0, 0))
+        table = Table([passage], self.vocabulary_, self._fitted().settings)
+        return np.concatenate(
+            TorchEngine(self.network_, table, "cpu").scores(table.batch(np.array([0]))), None
+        ).tolist()
+
+    def _identity(self, engine: Engine, table: Table, device: str) -> str:
+        """A digest of all that a training depends on. The first scores stand for the network's equations."""
+        first_scores = [each.round(3) for each in engine.scores(table.batch(np.array([table.lengths.argmax()])))]
+        digest = hashlib.sha256(repr((self.settings, self.seed, device, type(engine), self.network.__name__)).encode())
+        for array in (table.features, table.lengths, table.types, table.heads, *first_scores):
+            digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
 
 
@@ -201,10 +274,10 @@ class _Learner:
     def __init__(self, engine: Engine, table: Table, watch: Sequence[Passage], settings: Settings, seed: int) -> None:
         self.engine, self.table, self.watch, self.settings, self.seed = engine, table, watch, settings, seed
         self.weights, self.state, self.restore = engine.weights, engine.state, engine.restore
-        count = len(table.lengths) - len(watch)
-        held_out = max(1, round(count * settings.validation_share)) if settings.validation_share else 0
-        self.validation, self.training = np.split(np.random.default_rng(seed).permutation(count), [held_out])
-        self.watched = np.arange(count, len(table.lengths))
+        given = len(table.lengths) - len(watch)
+        held_out = max(1, round(given * settings.validation_share)) if settings.validation_share else 0
+        self.validation, self.training = np.split(np.random.default_rng(seed).permutation(given), [held_out])
+        self.watched = np.arange(given, len(table.lengths))
 
     def step(self, epoch: int) -> float:
         """Train for a whole epoch, which takes seconds and draws its batches and its dropout from one generator."""
@@ -216,28 +289,14 @@ class _Learner:
         scores = {}
         if len(self.validation):
             links_right, types_right = [], []
-            for batch in self.table.batches(self.validation, _EVALUATION_BATCH):
-                links, types = self.engine.scores(batch)
+            for batch in self.table.batches(self.validation, EVALUATION_BATCH):
+                links, types, *_ = self.engine.scores(batch)
                 links_right.extend(links.argmax(1) == batch.heads)
                 types_right.extend(types.argmax(1) == batch.types)
             scores = {"validation_link": float(np.mean(links_right)), "validation_type": float(np.mean(types_right))}
         if self.watch:
-            pairs = zip(self.watch, _predict(self.engine, self.table, self.watched), strict=True)
-            counts = by_document(("all", tally_links(gold.heads, predicted.heads)) for gold, predicted in pairs)
-            scores["watched_link_macro"] = float(total_f1(counts)["link_macro"])
+            scores["watched_link_macro"] = link_macro(self.watch, predict(self.engine, self.table, self.watched))
         return scores
 
     def merit(self, scores: Scores) -> float:
         return scores.get("validation_link", 0.0)
-
-
-def _predict(engine: Engine, table: Table, passages: np.ndarray) -> list[Prediction]:
-    predictions = {}
-    for batch in table.batches(passages, _EVALUATION_BATCH):
-        links, types = engine.scores(batch)
-        links = log_softmax(links, axis=1)  # Equation 4
-        for place, (passage, length) in enumerate(zip(batch.order, batch.lengths, strict=True)):
-            rows = batch.starts[:length] + place
-            labels = tuple(table.vocabulary.types[best] for best in types[rows].argmax(1))
-            predictions[passage] = Prediction(labels, greedy(links[rows, :length]), links[rows, :length])
-    return [predictions[passage] for passage in passages]

@@ -3,9 +3,12 @@
 An LSTM encodes a passage's components, and a second one decodes them. At component i the decoder points to the
 component j that i links to, or to i itself for a root. A classifier gives each component its type.
 
+This file is what trains and predicts. To change it, edit it, or pass a subclass as ``JointPointer(network=...)``.
+
 Shapes: B passages of at most T components, N components in all, F features, H = twice the encoder's size.
 """
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import nll_loss
@@ -18,6 +21,9 @@ from argmine.pointer.settings import Settings
 class Network(nn.Module):
     """The joint model and its variants.
 
+    A subclass may override any method. If its `forward` returns a third tensor [N, T, labels], that scores the labels
+    of each candidate link. `loss` is then given it too, and the gold is ``batch.labels``.
+
     Parameters
     ----------
     settings : Settings
@@ -26,6 +32,15 @@ class Network(nn.Module):
         The length of a component's representation.
     types : int
         The number of component types.
+
+    Examples
+    --------
+    >>> class Forgetful(Network):
+    ...     def hidden_states(self, features, batch):
+    ...         e, d = super().hidden_states(features, batch)
+    ...         return e, torch.zeros_like(d)
+    >>> Forgetful(Settings(), features=3000, types=3).classifier
+    Linear(in_features=512, out_features=3, bias=True)
     """
 
     def __init__(self, settings: Settings, features: int, types: int) -> None:
@@ -47,6 +62,16 @@ class Network(nn.Module):
         self.drop_decoder_input = nn.Dropout(settings.dropout)
         self.drop_encoder_output = nn.Dropout(settings.output_dropout)
         self.drop_decoder_output = nn.Dropout(settings.output_dropout)
+        self.initialise(np.random.default_rng(torch.initial_seed()))
+
+    @torch.no_grad()
+    def initialise(self, random: np.random.Generator) -> None:
+        """Draw the weights from torch's usual distribution, but with NumPy, so that torch's version plays no part."""
+        for layer in self.children():
+            if isinstance(layer, nn.Linear | nn.LSTM):
+                bound = (layer.in_features if isinstance(layer, nn.Linear) else layer.hidden_size) ** -0.5
+                for weight in layer.parameters():
+                    weight.copy_(torch.from_numpy(random.uniform(-bound, bound, tuple(weight.shape))))
 
     def forward(self, features: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         """From the components' features [N, F] to their link scores u [N, T] and type scores z [N, types]."""

@@ -1,7 +1,12 @@
-"""The settings of the network. The defaults are the paper's; each of its variants and ablations is a preset."""
+"""The settings of the network. Each of the paper's variants and ablations is a preset.
 
-from dataclasses import dataclass
+The defaults are the paper's, but for the length of training: it trains for 4,000 epochs and never stops early.
+"""
+
+from dataclasses import dataclass, fields
 from typing import Any
+
+import numpy as np
 
 from argmine.errors import InputError
 from argmine.text.passages import POOLINGS
@@ -36,6 +41,15 @@ class Settings:
     epochs: int = 200
     patience: int | None = 30  # epochs without a better validation accuracy before training stops
     keep: str = "best"  # the epoch whose weights are kept: the `best` on validation, or the `last`
+
+    @classmethod
+    def of(cls, preset: str, **changes: Any) -> "Settings":
+        """Return the settings of one of `PRESETS`, with some changes. NumPy's numbers become Python's."""
+        names = [each.name for each in fields(cls)]
+        if unknown := changes.keys() - names:
+            raise InputError(f"there is no setting {min(unknown)!r}; choose from {', '.join(names)}")
+        plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in changes.items()}
+        return cls(**PRESETS[preset] | plain)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "poolings", tuple(self.poolings))

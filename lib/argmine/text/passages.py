@@ -1,14 +1,16 @@
 """A paragraph's components as the pointer model and its baselines see them (Potash et al., section 3.3)."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
-from argmine.document import Component, Document, Relation
-from argmine.errors import InputError
+from argmine.document import Component, Document, Link, Span
+from argmine.errors import InputError, notify
 from argmine.text.annotation import MODEL, Token, annotate, annotated
 from argmine.text.paragraphs import paragraphs
 from argmine.text.vectors import look_up
@@ -24,7 +26,7 @@ _CONVENTIONS = {  # as keywords for `Document.links`
 
 @dataclass(frozen=True, eq=False)
 class Passage:
-    """A paragraph with n >= 1 components, in reading order."""
+    """A paragraph with n >= 1 components, in reading order: one example for the pointer model."""
 
     document: str
     ids: tuple[str, ...]
@@ -33,6 +35,8 @@ class Passage:
     structure: np.ndarray  # (n, len(STRUCTURE))
     types: tuple[str, ...]
     heads: tuple[int, ...]  # the component that each links to; a root points to itself
+    labels: tuple[str, ...] = ()  # of each component's link, such as "supports"; a root's is empty
+    options: Mapping[str, Any] = field(default_factory=dict)  # those of `passages` that made it
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -45,11 +49,29 @@ class Unit:
     component: Component
     lead_in: tuple[Token, ...]
     tokens: tuple[Token, ...]
-    place: str  # opening, body or closing
+    first: bool  # in its paragraph
+    place: str  # of its paragraph: opening, body or closing
 
 
-def units(document: Document, model: str = MODEL) -> Iterator[list[Unit]]:
-    """The explicit components of each paragraph that has any."""
+def units(document: Document, model: str = MODEL, scope: str = "paragraph") -> list[list[Unit]]:
+    """The explicit components of each passage, with their tokens."""
+    found = {}
+    for (offset, end), place, components in _paragraphs(document):
+        tokens = annotate(document.text[offset : max(end, *(each.end for each in components))], model)
+        token_starts, token_ends = [each.start + offset for each in tokens], [each.end + offset for each in tokens]
+        previous_end = 0
+        for component in components:
+            ranges = (range(bisect_right(token_ends, a), bisect_left(token_starts, b)) for a, b in component.spans)
+            inside = tuple(tokens[index] for index in sorted(set().union(*ranges)))
+            since = max(previous_end, inside[0].sentence + offset) if inside else component.start
+            lead_in = tokens[bisect_left(token_starts, since) : bisect_right(token_ends, component.start)]
+            found[component.id] = Unit(component, lead_in, inside, component is components[0], place)
+            previous_end = component.end
+    return [[found[name] for name in ids] for ids in _ids_by_passage(document, scope)]
+
+
+def _paragraphs(document: Document) -> Iterator[tuple[Span, str, list[Component]]]:
+    """Yield the span, the place and the components of each paragraph that has any."""
     spans = paragraphs(document.text) or [(0, len(document.text))]
     starts = [start for start, _ in spans]
     members: dict[int, list[Component]] = defaultdict(list)
@@ -57,35 +79,54 @@ def units(document: Document, model: str = MODEL) -> Iterator[list[Unit]]:
         members[max(bisect_right(starts, component.start) - 1, 0)].append(component)
     opening = 0 if 0 in members else 1  # a first paragraph without components is the title
     for number, components in members.items():
-        place = "opening" if number == opening else "closing" if number == len(spans) - 1 else "body"
-        offset, end = spans[number]
-        tokens = annotate(document.text[offset : max(end, *(each.end for each in components))], model)
-        token_starts, token_ends = [each.start + offset for each in tokens], [each.end + offset for each in tokens]
-        found, previous_end = [], 0
-        for component in components:
-            ranges = (range(bisect_right(token_ends, a), bisect_left(token_starts, b)) for a, b in component.spans)
-            inside = tuple(tokens[index] for index in sorted(set().union(*ranges)))
-            since = max(previous_end, inside[0].sentence + offset) if inside else component.start
-            lead_in = tokens[bisect_left(token_starts, since) : bisect_right(token_ends, component.start)]
-            found.append(Unit(component, lead_in, inside, place))
-            previous_end = component.end
-        yield found
-
-
-def heads(document: Document, ids: list[str]) -> tuple[int, ...]:
-    """Each component's target by Peldszus's convention, as an index into `ids`. A root points to itself."""
-    return _indices(document, document.parents(), ids)
-
-
-def _indices(document: Document, parents: Mapping[str, tuple[str, Relation]], ids: list[str]) -> tuple[int, ...]:
-    index = {name: number for number, name in enumerate(ids)}
-    targets = [parents[each][0] if each in parents else each for each in ids]
-    if outside := set(targets).difference(index):
-        raise InputError(
-            f"document {document.id!r}: a link to {min(outside)} leaves its paragraph or ends at an implicit "
-            "proposition, which the pointer model cannot express"
+        yield (
+            spans[number],
+            "opening" if number == opening else "closing" if number == len(spans) - 1 else "body",
+            components,
         )
-    return tuple(index[target] for target in targets)
+
+
+def _ids_by_passage(document: Document, scope: str) -> list[list[str]]:
+    groups = [[each.id for each in components] for _, _, components in _paragraphs(document)]
+    return [list(chain(*groups))] if scope == "document" and groups else groups
+
+
+def kept_links(
+    document: Document, scope: str = "paragraph", links: str = "peldszus"
+) -> tuple[dict[str, Link], Counter[str]]:
+    """Choose the one link of each component that the pointer model can express: that to the nearest in its passage.
+
+    Returns
+    -------
+    kept : dict of Link
+        By the id of the source.
+    left_out : Counter
+        The number of other links, by the reason why they cannot be expressed.
+    """
+    groups = _ids_by_passage(document, scope)
+    passage = {name: number for number, ids in enumerate(groups) for name in ids}
+    position = {name: number for number, name in enumerate(passage)}
+    candidates = defaultdict(list)
+    left_out: Counter[str] = Counter()
+    for link in document.links(**_CONVENTIONS[links]):
+        if link.source not in passage or link.target not in passage:
+            left_out["join an implicit proposition"] += 1
+        elif passage[link.source] != passage[link.target]:
+            left_out["leave their paragraph"] += 1
+        else:
+            candidates[link.source].append(link)
+    left_out["are further links of a component that has one"] = sum(len(each) - 1 for each in candidates.values())
+    kept = {
+        source: min(own, key=lambda link: abs(position[link.target] - position[link.source]))
+        for source, own in candidates.items()
+    }
+    return kept, +left_out
+
+
+def heads(kept: Mapping[str, Link], ids: Sequence[str]) -> tuple[int, ...]:
+    """Each component's target among `kept_links`, as an index into `ids`. A root points to itself."""
+    index = {name: number for number, name in enumerate(ids)}
+    return tuple(index[kept[name].target if name in kept else name] for name in ids)
 
 
 def passages(
@@ -95,6 +136,7 @@ def passages(
     vectors: str | None = None,
     lead_in: bool = True,
     links: str = "peldszus",
+    scope: str = "paragraph",
 ) -> list[Passage]:
     """Turn annotated documents into the pointer model's input: a passage for each paragraph that has components.
 
@@ -110,13 +152,17 @@ def passages(
     links : {"peldszus", "linked-to-target", "all-to-target"}
         Where an edge that targets an edge points. By Peldszus's convention, to that edge's source. Otherwise a linked
         premise points to its partner's target, and with the last an undercut does too.
+    scope : {"paragraph", "document"}
+        What a passage spans. Take whole documents for a corpus whose links run between paragraphs.
 
     Returns
     -------
     list of Passage
+        A component has at most one link, inside its passage. An `argmine.errors.Notice` counts the links left out.
 
     Examples
     --------
+    >>> from argmine import Relation
     >>> claim, premise = Component("T1", "Claim", "Go", ((0, 2),)), Component("T2", "Premise", "it is late", ((7, 17),))
     >>> doc = Document("note", "Go, as it is late.", [claim, premise], [Relation("R1", "T2", "T1", "supports")])
     >>> (passage,) = passages([doc], model="blank")
@@ -125,32 +171,45 @@ def passages(
     """
     if links not in _CONVENTIONS:
         raise InputError(f"links={links!r}; choose from {', '.join(_CONVENTIONS)}")
-    found = []
+    if scope not in ("paragraph", "document"):
+        raise InputError(f"scope={scope!r}; choose from paragraph, document")
+    options = {"model": model, "vectors": vectors and str(vectors), "lead_in": lead_in, "links": links, "scope": scope}
+    found, expressed = [], 0
+    left_out: Counter[str] = Counter()
     for document in annotated(documents):
-        parents = document.parents(**_CONVENTIONS[links])
-        for group in units(document, model):
-            found.append((document, group, _indices(document, parents, [unit.component.id for unit in group])))
-    words = [
-        tuple(tuple(token.word for token in (unit.lead_in if lead_in else ()) + unit.tokens) for unit in group)
-        for _, group, _ in found
-    ]
-    table, size = look_up((word for passage in words for each in passage for word in each), vectors or model)
+        kept, others = kept_links(document, scope, links)
+        found += [(document.id, group, kept) for group in units(document, model, scope)]
+        expressed, left_out = expressed + len(kept), left_out + others
+    if left_out:
+        reasons = "; ".join(f"{count:,} {why}" for why, count in left_out.items())
+        notify(
+            f"{left_out.total():,} of {expressed + left_out.total():,} links are left out of the passages: {reasons}"
+        )
 
-    def pool(component: tuple[str, ...]) -> list[np.ndarray]:
-        known = np.array([table[word] for word in component if word in table] or [np.zeros(size)])
+    def words(unit: Unit) -> tuple[str, ...]:
+        return tuple(token.word for token in (unit.lead_in if lead_in else ()) + unit.tokens)
+
+    table, size = look_up(
+        (word for _, group, _ in found for unit in group for word in words(unit)), str(vectors or model)
+    )
+
+    def pool(unit: Unit) -> list[np.ndarray]:
+        known = np.array([table[word] for word in words(unit) if word in table] or [np.zeros(size)])
         return [known.mean(0), known.max(0), known.min(0)]
 
-    return [
-        Passage(
-            document=document.id,
-            ids=tuple(unit.component.id for unit in group),
-            words=own_words,
-            pooled=np.array([pool(each) for each in own_words], dtype=np.float32),
-            structure=np.array(
-                [[unit is group[0], *(unit.place == place for place in STRUCTURE[1:])] for unit in group], np.float32
-            ),
+    def passage(document: str, group: list[Unit], kept: Mapping[str, Link]) -> Passage:
+        ids = tuple(unit.component.id for unit in group)
+        structure = [[unit.first, *(unit.place == place for place in STRUCTURE[1:])] for unit in group]
+        return Passage(
+            document=document,
+            ids=ids,
+            words=tuple(map(words, group)),
+            pooled=np.array([pool(unit) for unit in group], np.float32),
+            structure=np.array(structure, np.float32),
             types=tuple(unit.component.type for unit in group),
-            heads=targets,
+            heads=heads(kept, ids),
+            labels=tuple(kept[name].relation.type if name in kept else "" for name in ids),
+            options=options,
         )
-        for (document, group, targets), own_words in zip(found, words, strict=True)
-    ]
+
+    return [passage(*each) for each in found]

@@ -51,7 +51,7 @@ def sentences(documents: Iterable[Document], *, model: str = MODEL, premises: st
     found = []
     for document in annotated(documents):
         covered = {role: bytearray(len(document.text)) for role in ("Premise", "Conclusion")}
-        for component, role in _roles(document, premises):
+        for component, role in roles(document, premises):
             for start, end in component.spans:
                 covered[role][start:end] = b"\1" * (end - start)
         for _, group in groupby(annotate(document.text, model), key=lambda token: token.sentence):
@@ -61,7 +61,7 @@ def sentences(documents: Iterable[Document], *, model: str = MODEL, premises: st
     return found
 
 
-def _roles(document: Document, premises: str) -> Iterator[tuple[Component, str]]:
+def roles(document: Document, premises: str) -> Iterator[tuple[Component, str]]:
     """Each component as a conclusion or a premise: by its place in the graph, unless its type says outright."""
     sources = {link.source for link in document.links(stances=True)}
     targets = {relation.target for relation in document.relations}

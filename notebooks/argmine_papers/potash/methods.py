@@ -46,7 +46,7 @@ def _pointer(run: Run, data: list[Passage], split: Split) -> Tables:
         "test": counts(pairs),
         "forest": by_document((gold.document, _as_forest(gold, predicted, single_root)) for gold, predicted in pairs),
         "curve": pd.DataFrame(model.curve_, range(1, len(model.curve_) + 1)).round(4),
-        "training": pd.DataFrame([{"epoch": model.epoch_, "words": len(model.vocabulary_.words), "on": model.device}]),
+        "training": pd.DataFrame([{"epoch": model.epoch_, "words": len(model.vocabulary_.words), "on": model.device_}]),
     }
     if run.corpus != "microtexts":
         tables |= {name: counts([pair for pair in pairs if len(pair[0]) in sizes]) for name, sizes in LENGTHS.items()}

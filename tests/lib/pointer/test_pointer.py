@@ -12,8 +12,8 @@ from argmine.pointer.batches import Table, Vocabulary
 from argmine.pointer.engines import TorchEngine, new_network
 from argmine.pointer.fast.cpu import CpuEngine
 from argmine.pointer.network import Network
-from argmine.text import Passage
 from support import ROOT
+from toy_passages import toy_passages
 
 SMALL = {"input_size": 22, "encoder_size": 17, "learning_rate": 0.01}
 VARIANTS = {
@@ -22,25 +22,6 @@ VARIANTS = {
     "no dropout, no input layer": {"dropout": 0.0, "input_layer": False},
     "whole vectors": {"input_size": 128, "encoder_size": 64},
 }
-
-
-def toy_passages(count, seed=0):
-    """One component says "so": it is the claim, and all others point to it."""
-    random = np.random.default_rng(seed)
-    found = []
-    for number in range(count):
-        size = int(random.integers(1, 7))
-        root = int(random.integers(size))
-        words = tuple(("so" if at == root else "since", *map(str, random.integers(0, 90, 3))) for at in range(size))
-        types = tuple("Claim" if at == root else "Premise" for at in range(size))
-        pooled, structure = (
-            random.normal(0, 0.1, (size, 3, 13)).astype("f4"),
-            random.integers(0, 2, (size, 4)).astype("f4"),
-        )
-        found.append(
-            Passage(str(number), tuple(map(str, range(size))), words, pooled, structure, types, (root,) * size)
-        )
-    return found
 
 
 def fitted(seed=0, checkpoint=None, device="cpu", **changes):
@@ -72,8 +53,7 @@ def test_the_cpu_engine_has_autograds_loss_gradients_and_steps(variant):
         loss.backward()
         assert found == pytest.approx(loss.item(), rel=1e-4, abs=1e-6)
         for name, parameter in network.named_parameters() if step == 0 else ():
-            weight = engine.parameters[name]  # after one step, Adam's mean is a tenth of the gradient
-            gradient = 10 * weight.state[1, :, : weight.outputs].T.reshape(parameter.shape)
+            gradient = engine.parameters[name].first_gradient()
             np.testing.assert_allclose(gradient, parameter.grad, atol=1e-4 * parameter.grad.abs().max(), err_msg=name)
         adam.step()
     for name, value in engine.weights().items():
@@ -86,7 +66,7 @@ def test_the_cpu_engine_has_autograds_loss_gradients_and_steps(variant):
 @pytest.fixture(params=["cpu engine", "torch engine", pytest.param("cuda", marks=pytest.mark.gpu)])
 def device(request, monkeypatch):
     if request.param == "torch engine":
-        monkeypatch.setattr(estimator, "CpuEngine", lambda network, table: TorchEngine(network, table, "cpu"))
+        monkeypatch.setattr(estimator, "choose_engine", TorchEngine)
     return "cuda" if request.param == "cuda" else "cpu"
 
 
@@ -154,7 +134,7 @@ def test_save_and_load(tmp_path):
         np.testing.assert_array_equal(before.link_scores, after.link_scores)
 
     description = json.loads((tmp_path / "settings.json").read_text())
-    (tmp_path / "settings.json").write_text(json.dumps(description | {"version": 2}))
+    (tmp_path / "settings.json").write_text(json.dumps(description | {"version": 3}))
     with pytest.raises(InputError, match="upgrade argmine"):
         JointPointer.load(tmp_path)
     with pytest.raises(InputError, match="holds no trained pointer model"):

@@ -8,6 +8,7 @@ from argmine._support.devices import choose_device
 from argmine.errors import Notice, UnavailableError
 from argmine.pointer import JointPointer
 from argmine_tool.parser.settings import TINY
+from support import ROOT
 
 
 @pytest.fixture(autouse=True)
@@ -31,7 +32,7 @@ def test_training_on_the_cpu_leaves_the_card_alone(tmp_path):
 
 def test_auto_takes_the_cpu_and_says_why(tiny_model):
     with pytest.warns(Notice, match="no kernel image"):
-        assert JointPointer().device == "cpu"
+        assert JointPointer.load(ROOT / "tests/stored/pointer-1").device_ == "cpu"
     with pytest.warns(Notice, match="no kernel image"):
         assert argmine.load(tiny_model).network.device.type == "cpu"
 

@@ -12,6 +12,7 @@ import argmine
 from argmine._support import training as loop
 from argmine.errors import InputError, UnavailableError
 from argmine.pointer import JointPointer, estimator
+from argmine.pointer.fast.cpu import CpuEngine
 from argmine_tool.parser.settings import TINY
 from argmine_tool.parser.train import CHECKPOINT, Learner
 from support import ROOT, save
@@ -109,7 +110,7 @@ def test_a_full_disk_leaves_the_model_that_was_saved_before(tmp_path):
 def test_a_failed_refit_leaves_the_estimator_as_it_was(monkeypatch):
     model, passages = fit_pointer(), argmine.text.passages(SAMPLE, model="blank")
     before = model.predict(passages)
-    monkeypatch.setattr(estimator.CpuEngine, "step", interrupt)
+    monkeypatch.setattr(CpuEngine, "step", interrupt)
     with pytest.raises(KeyboardInterrupt):
         fit_pointer(argmine.corpora.load("sample")[10:20], model)
     for old, new in zip(before, model.predict(passages), strict=True):

@@ -7,12 +7,12 @@ import pytest
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
-from argmine import Document
+from argmine import Component, Document, Relation
 from argmine.corpora.bundled import marked_up
 from argmine.errors import InputError, Notice
 from argmine.kernel import SequenceKernelSVC
 from argmine.text import Factors, passages, sentences
-from support import save
+from support import notes, save
 
 ESSAY = marked_up(
     "essay",
@@ -44,9 +44,23 @@ def test_vectors_from_a_glove_file_are_pooled(tmp_path):
         passages([ESSAY], model="blank", vectors=str(path))
 
 
-def test_a_link_across_paragraphs_is_not_dropped_silently():
-    with pytest.raises(InputError, match="leaves its paragraph"):
-        passages([marked_up("d", "[C Go].\n[P+1 It is late].")], model="blank")
+def test_a_link_across_paragraphs_is_counted_or_kept_in_a_whole_document():
+    document = marked_up("d", "[C Go].\n[P+1 It is late], and [P-2 it is not].")
+    with pytest.warns(Notice, match="1 of 2 links are left out.*1 leave their paragraph"):
+        assert [each.heads for each in passages([document], model="blank")] == [(0,), (0, 0)]
+    with notes() as said:
+        (whole,) = passages([document], model="blank", scope="document")
+    assert (whole.heads, whole.labels, said) == ((0, 0, 1), ("", "supports", "attacks"), [])
+    assert whole.structure[:, 0].tolist() == [1, 1, 0]
+
+
+def test_of_several_links_the_nearest_is_kept_and_the_others_are_counted():
+    document = marked_up("d", "[C Go]. [P+1 It is late]. [P+1 It is dark].")
+    more = [Relation("R3", "T3", "T2", "supports"), Relation("R4", "T4", "T1", "supports")]
+    unsaid = Component("T4", "Premise", "Sleep is good")
+    document = replace(document, components=(*document.components, unsaid), relations=(*document.relations, *more))
+    with pytest.warns(Notice, match="2 of 4 links.*1 join an implicit proposition; 1 are further links"):
+        assert passages([document], model="blank")[0].heads == (0, 0, 1)
 
 
 def test_a_sentence_takes_the_labels_of_the_spans_that_it_overlaps():

@@ -10,7 +10,7 @@ from scipy.special import log_softmax
 
 from argmine._support.training import Arrays
 from argmine.pointer.batches import Batch, Table
-from argmine.pointer.engines import Engine
+from argmine.pointer.engines import Engine, dropout_mask
 from argmine.pointer.fast import loops
 from argmine.pointer.fast.layers import AdamSchedule, Linear, Recurrence, State, Weight, sigmoid
 from argmine.pointer.network import Network
@@ -124,7 +124,7 @@ class CpuEngine(Engine):
     def _drop(self, name: str, x: np.ndarray, rate: float) -> np.ndarray:
         if self.random is None or not rate:
             return x
-        self.masks[name] = (self.random.random(x.shape, np.float32) >= rate) * np.float32(1 / (1 - rate))
+        self.masks[name] = dropout_mask(x.shape, rate, self.random)
         return x * self.masks[name]
 
     def _drop_backward(self, name: str, d_out: np.ndarray) -> np.ndarray:

@@ -12,11 +12,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from argmine.pointer.batches import Batch, Table
+from argmine.pointer.batches import NO_LABEL, Batch, Table
 from argmine.pointer.engines import TorchEngine
 from argmine.pointer.network import Network
-
-NO_LABEL = -100  # what torch's losses ignore
 
 
 class Frame:

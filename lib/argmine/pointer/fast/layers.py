@@ -46,6 +46,10 @@ class Weight:
         """Copy the matrix in torch's layout."""
         return self.value.copy().T.reshape(self.shape)
 
+    def first_gradient(self) -> np.ndarray:
+        """Return the gradient of the one step so far in torch's layout. Adam's mean is then a tenth of it."""
+        return 10 * self.state[1, :, : self.outputs].T.reshape(self.shape)
+
     def times(self, x: np.ndarray, dense: int) -> np.ndarray:
         """Return x @ weight."""
         out = aligned_zeros((len(x) + 3, self.width))

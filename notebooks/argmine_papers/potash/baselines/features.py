@@ -9,7 +9,7 @@ import numpy as np
 
 from argmine.document import ATTACK, Document, polarity
 from argmine.text.annotation import MODEL, Token
-from argmine.text.passages import Unit, heads, units
+from argmine.text.passages import Unit, heads, kept_links, units
 from argmine.text.vectors import look_up
 
 Features = dict[str, float]
@@ -29,6 +29,7 @@ class Case:
     """A paragraph with n components: its features, and the gold labels to learn from."""
 
     document: str
+    ids: tuple[str, ...]
     components: list[Features]
     pairs: list[Features]  # in the order of `ordered_pairs`
     types: tuple[str, ...]
@@ -48,7 +49,11 @@ class Case:
         """Whether each component speaks against its root: an odd number of attacks lies between them."""
 
         def parity(node: int) -> bool:
-            return self.heads[node] != node and self.attacks[node] != parity(self.heads[node])
+            attacks, passed = 0, set()
+            while self.heads[node] != node and node not in passed:  # gold links may form a cycle
+                passed.add(node)
+                attacks, node = attacks + self.attacks[node], self.heads[node]
+            return attacks % 2 == 1
 
         return [parity(node) for node in range(len(self))]
 
@@ -59,11 +64,11 @@ class Case:
         return square
 
 
-def cases(documents: Iterable[Document], *, model: str = MODEL) -> list[Case]:
-    """A case for each paragraph that has a component."""
+def cases(documents: Iterable[Document], *, model: str = MODEL, scope: str = "paragraph") -> list[Case]:
+    """A case for each of `argmine.text.passages` with this `scope`, and with the same links."""
     found = []
     for document in documents:
-        groups = list(units(document, model))
+        groups, (kept, _) = units(document, model, scope), kept_links(document, scope)
         vectors, _ = look_up((token.word for group in groups for unit in group for token in unit.tokens), model)
         framing = {
             place: {noun for group in groups for unit in group if unit.place == place for noun in _nouns(unit)}
@@ -71,7 +76,7 @@ def cases(documents: Iterable[Document], *, model: str = MODEL) -> list[Case]:
         }
         attacking = {
             source
-            for source, (_, relation) in document.parents().items()
+            for source, (_, _, relation, _) in kept.items()
             if polarity(relation.type) == ATTACK and relation.group in (None, relation.id)
         }
         for number, group in enumerate(groups):
@@ -89,7 +94,7 @@ def cases(documents: Iterable[Document], *, model: str = MODEL) -> list[Case]:
             pairs = [_pair(group, cues, *pair) for pair in permutations(range(len(group)), 2)]
             types = tuple(unit.component.type for unit in group)
             attacks = tuple(each in attacking for each in ids)
-            found.append(Case(document.id, components, pairs, types, heads(document, ids), attacks))
+            found.append(Case(document.id, tuple(ids), components, pairs, types, heads(kept, ids), attacks))
     return found
 
 
