@@ -15,7 +15,8 @@ from matplotlib.figure import Figure
 from argmine._support.paths import home, replacing
 from argmine.errors import InputError
 from argmine_papers.lab import tables
-from argmine_papers.lab.parameters import CHANGE_NO_RESULT, injected, validate
+from argmine_papers.lab.gallery import attribution
+from argmine_papers.lab.parameters import CHANGE_NO_RESULT, injected, unused, validate
 from argmine_papers.lab.style import render, stamp
 from argmine_papers.lab.sweeps import output_metadata
 from argmine_papers.paths import checkout, shipped
@@ -47,12 +48,12 @@ class Lab:
     """
 
     def __init__(self, namespace: dict[str, Any]) -> None:
-        values = validate(namespace)
-        self.profile = PROFILES[values["profile"]]
+        self._namespace, values = namespace, validate(namespace)
+        self.profile = PROFILES[values.get("profile", "standard")]
         root, publishing = checkout(), PUBLISH in os.environ
         self._parameters = {name: value for name, value in values.items() if name not in CHANGE_NO_RESULT}
         swept = {name: value for name, value in self._parameters.items() if name in injected(namespace)}
-        self._out = Path(values["out"] or _default_out(swept)) / "figures"
+        self._out = Path(values.get("out") or _default_out(swept)) / "figures"
         self.folder = self._out.expanduser().resolve()
         if root and not publishing and self.folder.is_relative_to(root / "figures"):
             raise InputError(
@@ -80,30 +81,34 @@ class Lab:
         display(Markdown(markdown))
 
     def figure(self, name: str, figure: Figure, caption: str, cells: pd.DataFrame | None = None) -> None:
-        """Save and show a figure. A plot's data goes beside it."""
+        """Save and show a figure, with a plot's data beside it. The caption's first words are its `gallery.title`."""
         if self.profile.is_sample:
             stamp(figure, SAMPLE_WARNING)
-        caption, files = self._marked(caption), render(figure, "svg", "pdf", "png")
+        caption, files = self._captioned(name, caption), render(figure, "svg", "pdf", "png")
         for kind, data in files.items():
             self._write(f"{name}.{kind}", data)
         self._write(f"{name}.txt", f"{caption}\n".encode())
-        display(Image(files["png"], width=round(92 * figure.get_figwidth()), alt=caption))
+        # IPython 7's `Image` takes no `alt`; later ones put it in the metadata, as this does.
+        display(Image(files["png"], width=round(92 * figure.get_figwidth()), metadata={"alt": caption}))
         display(Markdown(tables.markdown_text(caption)), metadata={} if cells is None else self._keep(name, cells))
 
     def table(self, name: str, cells: pd.DataFrame, caption: str, grid: tables.Grid | None = None) -> None:
         """Save and show a table. `grid` lays it out in another way than ours over the paper's."""
-        caption, grid = self._marked(caption), grid or tables.grid(cells)
+        caption, grid = self._captioned(name, caption), grid or tables.grid(cells)
         self._write(f"{name}.tex", tables.as_latex(grid, caption).encode())
-        self._write(f"{name}.md", (markdown := tables.as_markdown(grid, caption)).encode())
-        display(Markdown(markdown), metadata=self._keep(name, cells))
+        self._write(f"{name}.md", tables.as_markdown(grid, caption).encode())
+        display(Markdown(tables.as_markdown(grid, caption, figures="../figures")), metadata=self._keep(name, cells))
 
     def finish(self) -> None:
         """Say how many runs were read and how many computed, and where the figures are."""
         print(f"Runs: {len(self.runner.read)} read from records, {len(self.runner.computed)} computed.")
+        for name in unused(self._namespace):
+            print(f"No cell used the parameter {name!r}. Is its name mistyped?")
         if STARTED not in os.environ:
             print(f"Figures and tables: {self._out}")
 
-    def _marked(self, caption: str) -> str:
+    def _captioned(self, name: str, caption: str) -> str:
+        caption = attribution(name) + caption
         return f"{caption} {SAMPLE_WARNING}." if self.profile.is_sample else caption
 
     def _keep(self, name: str, cells: pd.DataFrame) -> dict[str, Any]:

@@ -9,9 +9,12 @@ import ast
 import difflib
 import math
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
+
+from IPython import get_ipython
 
 from argmine.errors import InputError
 from argmine_papers.runs.profiles import PROFILES
@@ -81,7 +84,7 @@ RULES = {
     "confidence": _FRACTION,
 }
 CHANGE_NO_RESULT = {"fresh", "jobs", "scheduler", "out"}
-READ_BY_LAB = CHANGE_NO_RESULT | {"profile"}
+_READ_BY_LAB = CHANGE_NO_RESULT | {"profile"}
 
 
 def _like(default: Any) -> Rule:
@@ -172,15 +175,53 @@ def validate(namespace: dict[str, Any]) -> dict[str, Any]:
     InputError
         If a value is bad, a name looks mistyped, or papermill set a parameter that the notebook does not have.
     """
+    if (shell := get_ipython()) and _GUARD not in shell.input_transformers_post:
+        shell.input_transformers_post.append(_GUARD)
+    _GUARD.unchecked = True
     declared = defaults(_cells(namespace)[0])
     if unknown := [name for name in injected(namespace) if name not in declared]:
         raise InputError(f"this notebook has no parameter {unknown[0]!r}; it has {', '.join(declared)}")
     if not namespace.keys() >= declared.keys():
         raise InputError("the cell of parameters did not run to its end")
-    known = [name for name in declared if name in RULES] + sorted(READ_BY_LAB)
-    for name in declared.keys() - known:
-        if meant := difflib.get_close_matches(name, known, n=1, cutoff=0.8):
-            raise InputError(f"is {name!r} a typing error for {meant[0]!r}? If it is a new parameter, rename it")
+    _refuse_typing_errors(list(declared))
     values = {name: checked(name, namespace[name], default) for name, default in declared.items()}
     namespace.update(values)
+    _GUARD.unchecked = False
     return values
+
+
+def unused(namespace: dict[str, Any]) -> list[str]:
+    """The parameters that no cell has mentioned since they were set."""
+    declaring, *later = _cells(namespace)
+    words = {word for cell in later if not cell.startswith(_INJECTED) for word in re.findall(r"\w+", cell)}
+    return [name for name in assigned(declaring) if name not in words | _READ_BY_LAB]
+
+
+def _refuse_typing_errors(names: list[str]) -> None:
+    """A new name may not be nearly that of another parameter, unless a digit tells them apart."""
+    for name in reversed(names):
+        if name not in RULES.keys() | _READ_BY_LAB and not name[-1].isdigit():
+            others = _READ_BY_LAB.union(names) - {name}
+            if meant := difflib.get_close_matches(name, others, n=1, cutoff=0.85):
+                raise InputError(f"is {name!r} a typing error for {meant[0]!r}? If it is a new parameter, rename it")
+
+
+class _Guard:
+    """An input transformer of IPython's that refuses cells while the parameters have not passed `validate`.
+
+    Run All does not stop reliably at a cell that fails at once: the kernel drops only the cells that have reached it
+    by then. The others would show results for the earlier parameters. Imports and magics are always let through.
+    """
+
+    unchecked = False
+
+    def __call__(self, lines: list[str]) -> list[str]:
+        cell = "".join(lines)
+        if cell.startswith((_DECLARING, _INJECTED)):
+            self.unchecked = True
+        elif self.unchecked and not re.search(r"^(import|from) |globals\(\)|get_ipython\(\)", cell):
+            raise InputError("not run: the cell of parameters and the one after it must first run without an error")
+        return lines
+
+
+_GUARD = _Guard()

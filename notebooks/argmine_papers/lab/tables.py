@@ -74,6 +74,17 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
 Grid = Sequence[Sequence[str]]  # the first row is the heading
 
 
+class Link(str):
+    """A text in a `Grid` that leads, in Markdown, to a file. `target` is its path from figures/."""
+
+    target: str
+
+    def __new__(cls, text: str, target: str) -> "Link":
+        link = super().__new__(cls, text)
+        link.target = target
+        return link
+
+
 def as_csv(cells: pd.DataFrame) -> str:
     """The cells to four decimals, with no text that a spreadsheet would take for a formula."""
     safe = cells.assign(row=cells.row.map(for_spreadsheet), metric=cells.metric.map(for_spreadsheet))
@@ -138,26 +149,31 @@ def markdown_text(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", text).replace("\n", " ")
 
 
-def as_markdown(table: Grid, caption: str) -> str:
-    """The caption, and under it the table."""
-    heading, *body = ("| " + " | ".join(map(markdown_text, line)) + " |" for line in table)
+def latex_text(text: str) -> str:
+    """Escape a text, so that LaTeX sets it as it is."""
+    return "".join(_LATEX.get(character, character) for character in text)
+
+
+def as_markdown(table: Grid, caption: str, figures: str = "..") -> str:
+    """The caption, and under it the table. `figures` is the way to figures/ from where the table will stand."""
+
+    def written(text: str) -> str:
+        return f"[{markdown_text(text)}]({figures}/{text.target})" if isinstance(text, Link) else markdown_text(text)
+
+    heading, *body = ("| " + " | ".join(map(written, line)) + " |" for line in table)
     rule = "|" + "|".join("--:" if right else ":--" for right in _aligned_right(table)) + "|"
     return "\n".join([markdown_text(caption), "", heading, rule, *body, ""])
 
 
 def as_latex(table: Grid, caption: str) -> str:
     """A table environment in the style of booktabs."""
-
-    def escape(text: str) -> str:
-        return "".join(_LATEX.get(character, character) for character in text)
-
-    heading, *body = (" & ".join(map(escape, line)) + r" \\" for line in table)
+    heading, *body = (" & ".join(map(latex_text, line)) + r" \\" for line in table)
     columns = "".join("r" if right else "l" for right in _aligned_right(table))
     return "\n".join(
         [
             "% Needs the booktabs and adjustbox packages.",
             r"\begin{table}\centering",
-            rf"\caption{{{escape(caption)}}}",
+            rf"\caption{{{latex_text(caption)}}}",
             r"\begin{adjustbox}{max width=\linewidth}",
             rf"\begin{{tabular}}{{{columns}}}",
             *(r"\toprule", heading, r"\midrule", *body, r"\bottomrule"),

@@ -1,9 +1,13 @@
 """A notebook's parameters, as IPython's namespace and history hold them."""
 
+import sys
+
 import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
 
 from argmine.errors import InputError
-from argmine_papers.lab.parameters import checked, validate
+from argmine_papers.lab.parameters import checked, unused, validate
 
 HEAD = "# Parameters: change them here.\n"
 
@@ -40,6 +44,7 @@ def test_arrays_and_ranges_give_the_values_that_the_records_have():
         ([HEAD + "seed = 0\nsed = 1"], "'sed' a typing error for 'seed'"),
         ([HEAD + "profil = 'sample'"], "'profil' a typing error for 'profile'"),
         ([HEAD + "seed = 0", "# Parameters\nseeds = 2"], "no parameter 'seeds'; it has seed"),
+        ([HEAD + "path = ''\npth = 'mine'"], "'pth' a typing error for 'path'"),
         (["seed = 0"], "run the cell of parameters first"),
     ],
 )
@@ -47,3 +52,28 @@ def test_a_wrong_name_is_refused_until_it_is_mended(cells, message):
     with pytest.raises(InputError, match=message):
         validate(run(*cells))
     assert validate(run(*cells, "result = 3", HEAD + "seed = 4")) == {"seed": 4}
+
+
+def test_a_parameter_that_no_cell_reads_is_found():
+    namespace = run(HEAD + "fresh = False\nseed = 0\nseeds = 3", "# Parameters\nseeds = 4", "result = seed")
+    assert unused(namespace) == ["seeds"]
+
+
+@pytest.mark.parametrize("bad", ["seed = -1", "seed = undefined", "seed = ("])
+def test_after_a_bad_parameter_no_cell_shows_a_stale_result(bad, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "__main__", None)  # a shell sets these three, and does not put them back
+    monkeypatch.setattr("builtins.__IPYTHON__", True, raising=False)
+    monkeypatch.setattr("builtins.display", None, raising=False)
+    config = Config({"HistoryManager": {"enabled": False}})
+    shell = InteractiveShell.instance(config=config, ipython_dir=str(tmp_path), user_ns={"validate": validate})
+    try:
+
+        def succeed(*cells):
+            return [shell.run_cell(cell, store_history=True).success for cell in cells]
+
+        assert succeed(HEAD + "seed = 1", "validate(globals())", "shown = seed") == [True] * 3
+        succeed(HEAD + bad, *["validate(globals())"] * (bad == "seed = -1"))
+        assert succeed("shown = 0", "import math") == [False, True] and shell.user_ns["shown"] == 1
+        assert succeed(HEAD + "seed = 2", "validate(globals())", "shown = seed") == [True] * 3
+    finally:
+        InteractiveShell.clear_instance()
