@@ -8,7 +8,7 @@ import pandas as pd
 
 from argmine.document import Document
 from argmine.text.annotation import Token, annotate, annotated, pipeline
-from argmine.text.sentences import _roles
+from argmine.text.sentences import roles
 
 ROLES = ("Premise", "Conclusion")
 SHORTEST_CLAUSE = 3  # words
@@ -29,7 +29,7 @@ def labelled_units(documents: Sequence[Document], model: str, unit: str = "sente
     rows = []
     for document in first_of_each_text(annotated(documents)):
         spans: dict[str, list[tuple[int, int]]] = {role: [] for role in ROLES}
-        for component, role in _roles(document, "all"):
+        for component, role in roles(document, "all"):
             spans[role] += component.spans
         boundaries = clause_boundaries(document.text, model) if unit == "clause" else set()
         for sentence, tokens in groupby(annotate(document.text, model), key=lambda token: token.sentence):
