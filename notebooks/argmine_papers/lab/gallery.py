@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from argmine._support.paths import replacing
-from argmine_papers.lab.tables import markdown_text
+from argmine_papers.lab.tables import markdown_text, moved
 
 PAPERS = {"rooney2012": "Rooney et al. 2012", "potash2017": "Potash et al. 2017"}  # by their folders in figures/
 # The gallery's sections, each with the beginnings of its items' names. An item goes to the first that fits.
@@ -55,7 +55,7 @@ def write_gallery(folder: Path) -> None:
 def _entry(name: str, path: Path) -> str:
     text = path.read_text("utf-8").strip()
     if path.suffix == ".md":
-        heading, shown = title(name, text), text.replace("](../", "](")  # its links now start one folder higher
+        heading, shown = title(name, text), moved(text, "")
     else:
         heading = title(name, caption := markdown_text(text))
         shown = f"![{heading}]({name}.png)\n\n{caption}"

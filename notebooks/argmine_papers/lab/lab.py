@@ -95,9 +95,13 @@ class Lab:
     def table(self, name: str, cells: pd.DataFrame, caption: str, grid: tables.Grid | None = None) -> None:
         """Save and show a table. `grid` lays it out in another way than ours over the paper's."""
         caption, grid = self._captioned(name, caption), grid or tables.grid(cells)
-        self._write(f"{name}.tex", tables.as_latex(grid, caption).encode())
-        self._write(f"{name}.md", tables.as_markdown(grid, caption).encode())
-        display(Markdown(tables.as_markdown(grid, caption, figures="../figures")), metadata=self._keep(name, cells))
+        self.typeset(name, cells, tables.as_markdown(grid, caption), tables.as_latex(grid, caption))
+
+    def typeset(self, name: str, cells: pd.DataFrame, markdown: str, latex: str) -> None:
+        """Save and show a table that is already typeset."""
+        self._write(f"{name}.tex", latex.encode())
+        self._write(f"{name}.md", markdown.encode())
+        display(Markdown(tables.moved(markdown, "../figures/")), metadata=self._keep(name, cells))
 
     def finish(self) -> None:
         """Say how many runs were read and how many computed, and where the figures are."""

@@ -33,6 +33,9 @@ HEADINGS = {
     "missed": "Missed",
     "count": "Count",
     "share_right": "Share right",
+    "overall": "Accuracy",
+    "macro_f1": "Macro F1",
+    "word_macro": "Macro F1 over words",
     "overall_sentences": "Accuracy, folds over sentences",
     "overall_grouped": "Accuracy, grouped by text",
     "macro_f1_sentences": "Macro F1, folds over sentences",
@@ -101,11 +104,11 @@ def _csv_number(value: float) -> str:
     return "" if pd.isna(value) else f"{_rounded(value, 4):.4f}".rstrip("0").rstrip(".")
 
 
-def number(value: float | None, *, count: bool = False, sign: bool = False) -> str:
+def number(value: float | None, *, count: bool = False, sign: bool = False, decimals: int = 3) -> str:
     """A score in the papers' manner, `.849`, or a count."""
     if value is None or pd.isna(value):
         return ""
-    digits = f"{_rounded(value, 3):{'+' if sign else ''},.{0 if count else 3}f}"
+    digits = f"{_rounded(value, decimals):{'+' if sign else ''},.{0 if count else decimals}f}"
     return re.sub(r"(?<![\d,])0\.", ".", digits).replace("-", "−")
 
 
@@ -154,11 +157,16 @@ def latex_text(text: str) -> str:
     return "".join(_LATEX.get(character, character) for character in text)
 
 
-def as_markdown(table: Grid, caption: str, figures: str = "..") -> str:
-    """The caption, and under it the table. `figures` is the way to figures/ from where the table will stand."""
+def moved(markdown: str, figures: str) -> str:
+    """A table from `as_markdown`, for a page from which the way to figures/ is `figures`."""
+    return re.sub(r"(?<!\\)\]\(\.\./", f"]({figures}", markdown)
+
+
+def as_markdown(table: Grid, caption: str) -> str:
+    """The caption, and under it the table. Its links are those for a file in a subfolder of figures/."""
 
     def written(text: str) -> str:
-        return f"[{markdown_text(text)}]({figures}/{text.target})" if isinstance(text, Link) else markdown_text(text)
+        return f"[{markdown_text(text)}](../{text.target})" if isinstance(text, Link) else markdown_text(text)
 
     heading, *body = ("| " + " | ".join(map(written, line)) + " |" for line in table)
     rule = "|" + "|".join("--:" if right else ":--" for right in _aligned_right(table)) + "|"
