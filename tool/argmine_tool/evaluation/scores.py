@@ -54,26 +54,14 @@ def evaluate(
     >>> report["component_f1"], report["edge_f1"]
     (1.0, 0.0)
     """
-    if not (gold := as_documents(gold)):
-        raise InputError("there is no gold document")
-    systems = [_pair_up(gold, _respelled(as_documents(each), gold)) for each in (predicted, other) if each is not None]
-    if not any(document.components for document in gold):
-        raise InputError("the gold documents have no component; are their annotation files beside them?")
-    if unlabelled:
-        gold, *systems = (list(map(without_labels, side)) for side in (gold, *systems))
-    elif any(_types(system) and _types(system).isdisjoint(_types(gold)) for system in systems):
-        notify("No predicted type is one of the gold's. To score spans and links, give --unlabelled (unlabelled=True)")
-    tables = []
-    for system in systems:
-        found = list(map(Comparison, gold, system))
-        table = count_table(found, found if all(each.same_components for each in found) else ())
-        tables.append(table.filter(regex="^(edge|span|link|no_link)[ _]") if unlabelled else table)
-
+    gold = as_documents(gold)
+    pairs = [paired(gold, each, unlabelled) for each in (predicted, other) if each is not None]
+    tables = [counts_by_document(*pair, unlabelled) for pair in pairs]
     resampling = Resampling([document.id for document in gold])
     draws = [resampling.scores([[table]], f1_scores) for table in tables]
     report, *second_report = (
-        _report(table, scores) | {"morio": {} if unlabelled else _as_morio(gold, system, resampling)}
-        for table, scores, system in zip(tables, draws, systems, strict=True)
+        _report(table, scores) | {"morio": {} if unlabelled else _as_morio(*pair, resampling)}
+        for table, scores, pair in zip(tables, draws, pairs, strict=True)
     )
     if other is not None:
         gap = estimate(draws[0] - draws[1])
@@ -81,11 +69,34 @@ def evaluate(
         p_values = swap_test(first, second, f1_scores)
         report["other"] = second_report[0]
         report["difference"] = {
-            _key(metric): {"value": value, "interval": [gap.low[metric], gap.high[metric]], "p": p_values[metric]}
+            metric_key(metric): {"value": value, "interval": [gap.low[metric], gap.high[metric]], "p": p_values[metric]}
             for metric, value in gap.value.dropna().items()
             if "/" not in metric or metric.startswith("type_")
         }
     return report
+
+
+def paired(
+    gold: list[Document], predicted: Iterable[Document], unlabelled: bool
+) -> tuple[list[Document], list[Document]]:
+    """The gold documents and their predictions, checked and in the same order."""
+    if not gold:
+        raise InputError("there is no gold document")
+    system = _pair_up(gold, _respelled(as_documents(predicted), gold))
+    if not any(document.components for document in gold):
+        raise InputError("the gold documents have no component; are their annotation files beside them?")
+    if unlabelled:
+        return list(map(without_labels, gold)), list(map(without_labels, system))
+    if _types(system) and _types(system).isdisjoint(_types(gold)):
+        notify("No predicted type is one of the gold's. To score spans and links, give --unlabelled (unlabelled=True)")
+    return gold, system
+
+
+def counts_by_document(gold: Sequence[Document], system: Sequence[Document], unlabelled: bool) -> pd.DataFrame:
+    """A row of counts for each of the `paired` documents. The papers' scores are counted only if all spans agree."""
+    found = list(map(Comparison, gold, system))
+    table = count_table(found, found if all(each.same_components for each in found) else ())
+    return table.filter(regex="^(edge|span|link|no_link)[ _]") if unlabelled else table
 
 
 def headline(counts: pd.DataFrame) -> dict[str, float]:
@@ -197,7 +208,7 @@ def _with_interval(found: Estimate, metric: str) -> dict[str, Any]:
     return {"f1": float(found.value[metric]), "interval": [found.low[metric], found.high[metric]]}
 
 
-def _key(metric: str) -> str:
+def metric_key(metric: str) -> str:
     """A metric's key in the report: `span` -> `span_f1`, and `span_50` -> `span_f1_50`."""
     return f"{metric.removesuffix('_50')}_f1_50" if metric.endswith("_50") else f"{metric}_f1"
 
@@ -214,7 +225,7 @@ def _report(table: pd.DataFrame, draws: pd.DataFrame) -> dict[str, Any]:
         if label and part in details["labels"]:
             details["labels"][part][label] = score | counts
         else:
-            report[_key(metric)], details["intervals"][_key(metric)] = score["f1"], score["interval"]
+            report[metric_key(metric)], details["intervals"][metric_key(metric)] = score["f1"], score["interval"]
             if counts:
-                details["counts"][_key(metric)] = counts
+                details["counts"][metric_key(metric)] = counts
     return report | details
