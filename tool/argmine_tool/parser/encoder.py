@@ -1,21 +1,28 @@
 """The encoder: a pretrained transformer with an adapter, which turns texts into a vector for each token."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Self
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Self, TypeVar
 
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import embedding
 
 from argmine.document import Document
 from argmine_tool.parser import adapter
 from argmine_tool.parser.precision import CALIBRATION_TEXT, choose_precision, lower_precision, uses_bfloat16
+from argmine_tool.parser.threads import one_thread
 from argmine_tool.parser.tokens import PLACES, Tokens, tokenize
 from argmine_tool.parser.windows import Windows, window_batches
 
 _CHARACTERS_AT_ONCE = {"cpu": 20_000, "cuda": 400_000}
 _LONGEST_WINDOW = 512
-_FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}  # of the kinds of encoder whose windows can be packed
+FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}  # of the kinds of encoder whose windows can be packed
+# All of torch's ways to compute attention but cuDNN's, which compiles again for each new length.
+_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+
+Encoded = tuple[Document, Tokens, Tensor]
+Result = TypeVar("Result")
 
 
 class Encoder(nn.Module):
@@ -51,19 +58,28 @@ class Encoder(nn.Module):
         return self(batches, sum(lengths)).split(lengths)
 
     @torch.no_grad()
-    def encode_documents(self, documents: Iterable[Document]) -> Iterator[tuple[Document, Tokens, Tensor]]:
+    def encode_documents(self, documents: Iterable[Document]) -> Iterator[Encoded]:
         """Yield each document, lazily and in order, with its tokens and their states [tokens, width]."""
         # The shape of a batch changes the last bit of a sum, and coarser rounding would magnify that into another
         # parse. So only float32 encodes texts together.
         characters = _CHARACTERS_AT_ONCE[self.place.device.type] if self.precision == "float32" else 0
-        for batch in _batched(documents, characters):
+        for batch in in_groups(documents, characters):
             texts = [tokenize(document.text, self.tokenizer) for document in batch]
             yield from zip(batch, texts, self.encode(texts), strict=True)
+
+    def map_documents(
+        self, work: Callable[[Document, Tokens, Tensor], Result], documents: Iterable[Document]
+    ) -> Iterator[Result]:
+        """Apply some light work to what `encode_documents` yields, on one thread, which leaves the rest to encode."""
+        for encoded in self.encode_documents(documents):
+            with one_thread():
+                result = work(*encoded)
+            yield result
 
     @property
     def packs(self) -> bool:
         """Whether several windows may share a row. Only a training does that, so that a parse depends on one text."""
-        return torch.is_grad_enabled() and self.model.config.model_type in _FIRST_POSITION
+        return torch.is_grad_enabled() and self.model.config.model_type in FIRST_POSITION
 
     def _layout(self, batch: Windows) -> dict[str, Tensor]:
         """Tell the transformer which tokens may attend to which, and in a packed row their positions."""
@@ -71,7 +87,7 @@ class Encoder(nn.Module):
             return {"attention_mask": batch.attended}
         window = (batch.positions == 0).cumsum(1)  # [windows, positions]: each padding token is a window of its own
         apart = window[:, None, :, None] != window[:, None, None, :]  # [windows, 1, positions, positions]
-        positions = batch.positions + _FIRST_POSITION[self.model.config.model_type]  # [windows, positions]
+        positions = batch.positions + FIRST_POSITION[self.model.config.model_type]  # [windows, positions]
         mask = torch.where(apart, -torch.inf, 0.0).to(torch.bfloat16 if self.in_bfloat16 else torch.float32)
         return {"attention_mask": mask, "position_ids": positions}
 
@@ -81,19 +97,25 @@ class Encoder(nn.Module):
         for batch in batches:
             words = self.model.get_input_embeddings()(batch.ids)  # [windows, positions, width]
             places = embedding(batch.places, self.place).sum(2)  # [windows, positions, width]
-            with torch.autocast(states.device.type, torch.bfloat16, enabled=self.in_bfloat16):
+            with torch.autocast(states.device.type, torch.bfloat16, enabled=self.in_bfloat16), sdpa_kernel(_ATTENTION):
                 outputs = self.model(inputs_embeds=words + places, **self._layout(batch)).last_hidden_state
             states[batch.tokens[batch.kept]] = outputs[batch.kept].float()  # [kept, width]
         return states
 
 
-def _batched(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
-    batch, size = [], 0
-    for document in documents:
-        batch.append(document)
-        size += len(document.text) + 1
-        if size >= characters:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def in_groups(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
+    """Group documents until a group has so many characters. If reading one fails, those before it come out first."""
+    group, size = [], 0
+    try:
+        for document in documents:
+            group.append(document)
+            size += len(document.text) + 1
+            if size >= characters:
+                yield group
+                group, size = [], 0
+    except Exception:
+        if group:
+            yield group
+        raise
+    if group:
+        yield group

@@ -4,10 +4,10 @@
 weights output by output, and the inputs and gradients token by token (Wortsman et al. 2023). The heads stay in float32.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -31,7 +31,10 @@ def choose_precision(name: str, device: torch.device, width: int) -> str:
     if name not in PRECISIONS:
         raise InputError(f"there is no precision {name!r}; choose from {', '.join(PRECISIONS)}")
     if name == "int8" and not (device.type == "cpu" and has_int8()):
-        raise UnavailableError("int8 needs the device cpu, and a processor with VNNI; leave the precision on auto")
+        raise UnavailableError(
+            "int8 needs the device cpu, a processor with VNNI, and a torch with oneDNN's 8-bit operators; "
+            "leave the precision on auto"
+        )
     if name != "auto":
         return name
     if device.type == "cuda":
@@ -46,14 +49,23 @@ def has_int8() -> bool:
     if not (torch.backends.mkldnn.is_available() and (features.get("avx512_vnni") or features.get("avx_vnni"))):
         return False
     ones = torch.ones(64, 64)
-    return torch.allclose(_Int8Product(ones)(ones, torch.zeros(64)), ones @ ones)
+    try:
+        sums = _Int8Product(*_rounded(ones))(ones, torch.zeros(64))
+    except (AttributeError, RuntimeError, TypeError):  # this torch lacks oneDNN's operators, or they have changed
+        return False
+    return torch.allclose(sums, torch.full_like(sums, 64))
+
+
+@cache
+def has_fast_bfloat16() -> bool:
+    """Tell whether the processor has instructions for products in bfloat16."""
+    features = torch.cpu.get_capabilities()
+    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
 
 
 def uses_bfloat16(model: nn.Module, precision: str) -> bool:
     """Tell whether attention and the adapter compute in bfloat16. In an 8-bit training they take most of the time."""
-    features = torch.cpu.get_capabilities()
-    is_fast = bool(features.get("avx512_bf16") or features.get("amx_bf16"))
-    return precision == "bfloat16" or (precision == "int8" and _is_training(model) and is_fast)
+    return precision == "bfloat16" or (precision == "int8" and _is_training(model) and has_fast_bfloat16())
 
 
 def _is_training(model: nn.Module) -> bool:
@@ -76,28 +88,61 @@ def lower_precision(model: nn.Module, precision: str, calibrate: Callable[[], ob
         is_training = _is_training(model)
         while layers:  # one by one, so that each float32 weight is freed as its int8 one is made
             layer, name = layers.popitem()
-            model.set_submodule(name, Int8Linear(layer, samples.pop(layer).flatten(0, -2), with_backward=is_training))
+            sample = samples.pop(layer).flatten(0, -2)
+            model.set_submodule(name, Int8Linear.of(layer, sample, with_backward=is_training))
 
 
 class Int8Linear(nn.Module):
-    """A frozen linear layer in 8-bit integers, made from a float one and a sample [tokens, inputs] of its inputs.
+    """A frozen linear layer in 8-bit integers.
 
-    A few features of a transformer are far larger than the others and would use up the 8 bits. So half of each large
-    feature's range is moved into the weights (Xiao et al. 2023). Inputs are centred too, unless they come from a GELU:
-    those are hardly ever negative, and get most of the levels above zero instead.
+    Parameters
+    ----------
+    scale, shift : Tensor of shape [inputs]
+        The inputs are scaled and shifted by these before they are rounded.
+    levels : Tensor of shape [outputs, inputs]
+        The rounded weights.
+    steps, bias : Tensor of shape [outputs]
+        What one level of an output's weights is worth, and what is added to the output.
+    zero : Tensor of shape []
+        The level of the inputs that stands for 0.
     """
 
-    def __init__(self, layer: nn.Linear, sample: Tensor, *, with_backward: bool) -> None:
+    def __init__(self, scale: Tensor, shift: Tensor, levels: Tensor, steps: Tensor, bias: Tensor, zero: Tensor) -> None:
         super().__init__()
+        self.scale, self.shift, self.bias = scale, shift, bias
+        self.product = _Int8Product(levels, steps, int(zero))
+        self.transposed: _Int8Product | None = None  # for the backward pass
+
+    @classmethod
+    def of(cls, layer: nn.Linear, sample: Tensor, *, with_backward: bool) -> Self:
+        """Convert a float layer, given a sample [tokens, inputs] of its inputs.
+
+        A few features of a transformer are far larger than the others and would use up the 8 bits. So half of each
+        large feature's range is moved into the weights (Xiao et al. 2023). Inputs are centred too, unless they come
+        from a GELU: those are hardly ever negative, and get most of the levels above zero instead.
+        """
         if sample.min() > _LEAST_GELU:
             centre, large, zero = sample.new_zeros(layer.in_features), 0.95, 32
         else:
             centre, large, zero = sample.mean(0), 0.5, 128
         extent = (sample - centre).abs().amax(0)  # [inputs]
         spread = extent.clamp(min=float(extent.quantile(large)) + 1e-6).sqrt()  # [inputs]
-        self.scale, self.shift, self.bias = 1 / spread, -centre / spread, layer(centre)
-        self.product = _Int8Product(layer.weight * spread, zero)
-        self.transposed = _Int8Product(layer.weight.T) if with_backward else None
+        levels, steps = _rounded(layer.weight * spread)
+        converted = cls(1 / spread, -centre / spread, levels, steps, layer(centre), torch.tensor(zero))
+        if with_backward:
+            converted.transposed = _Int8Product(*_rounded(layer.weight.T))
+        return converted
+
+    def tensors(self) -> dict[str, Tensor]:
+        """Return the arguments that make this layer again."""
+        product = {"levels": self.product.levels, "steps": self.product.steps, "zero": torch.tensor(self.product.zero)}
+        return {"scale": self.scale, "shift": self.shift, "bias": self.bias} | product
+
+    @staticmethod
+    def joined(layers: Sequence["Int8Linear"]) -> dict[str, Tensor]:
+        """Return the arguments for one layer that gives the outputs of several, which were made from one sample."""
+        parts = [layer.tensors() for layer in layers]
+        return parts[0] | {name: torch.cat([part[name] for part in parts]) for name in ("levels", "steps", "bias")}
 
     def forward(self, inputs: Tensor) -> Tensor:
         """From [..., inputs] to [..., outputs]."""
@@ -112,7 +157,7 @@ class _Int8Function(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
-        return context.layer.transposed(gradients[0].contiguous(), torch.zeros(1)), None
+        return context.layer.transposed(gradients[0].contiguous(), torch.zeros_like(context.layer.scale)), None
 
 
 class _Int8Product:
@@ -123,19 +168,30 @@ class _Int8Product:
 
     # oneDNN's operators are not a documented part of torch. The public ways are too slow or too coarse: torchao and
     # bitsandbytes take 1.4 to 1.9 times as long, and torch.ao's dynamic quantisation has one scale for all tokens.
-    def __init__(self, weight: Tensor, zero: int = 128) -> None:
-        self.zero, steps = zero, _steps(weight, 127, 127)  # [outputs, 1]
-        levels = (weight / steps).round_().to(torch.int8).contiguous()  # [outputs, inputs]
-        self.weight = torch.ops.onednn.qlinear_prepack(levels, None), steps[:, 0], torch.zeros(len(steps)).long()
+    def __init__(self, levels: Tensor, steps: Tensor, zero: int = 128) -> None:
+        self.levels, self.steps, self.zero = levels, steps, zero
+        self.packed = torch.ops.onednn.qlinear_prepack(levels, None), steps, torch.zeros(len(steps)).long()
+        # With the half, truncation rounds to the nearest level. torch adds a row faster than a single number.
+        self.offset = torch.full(levels.shape[1:], zero + 0.5)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The packed weights cannot be pickled, so a worker process packs its own."""
+        return type(self), (self.levels, self.steps, self.zero)
 
     def __call__(self, rows: Tensor, bias: Tensor) -> Tensor:
         steps = _steps(rows, self.zero, 255 - self.zero)  # [rows, 1]
-        # With the half, truncation rounds to the nearest level.
-        levels = torch.addcmul(torch.tensor(self.zero + 0.5), rows, 1 / steps).to(torch.uint8)  # [rows, inputs]
+        # torch converts to bytes twice as fast by way of int32.
+        levels = torch.addcmul(self.offset, rows, 1 / steps).int().to(torch.uint8)  # [rows, inputs]
         sums = torch.ops.onednn.qlinear_pointwise(
-            levels, 1.0, self.zero, *self.weight, None, 1.0, 0, torch.float32, "none", [], ""
+            levels, 1.0, self.zero, *self.packed, None, 1.0, 0, torch.float32, "none", [], ""
         )  # [rows, outputs]
         return torch.addcmul(bias, sums, steps, out=sums)
+
+
+def _rounded(weight: Tensor) -> tuple[Tensor, Tensor]:
+    """The levels [outputs, inputs] of a weight, and the step [outputs] between the levels of each row."""
+    steps = _steps(weight, 127, 127)  # [outputs, 1]
+    return (weight / steps).round_().to(torch.int8).contiguous(), steps[:, 0]
 
 
 def _steps(matrix: Tensor, below: int, above: int) -> Tensor:

@@ -10,7 +10,6 @@ from string import ascii_lowercase, digits, punctuation
 from typing import Any
 
 import torch
-import transformers
 from huggingface_hub import constants as hub
 from safetensors import SafetensorError
 
@@ -18,6 +17,7 @@ from argmine.corpora import bundled
 from argmine.errors import InputError, UnavailableError
 from argmine_tool.parser.settings import BLANK
 
+WEIGHTS = "model.safetensors"
 _FILES = "config.json model.safetensors tokenizer.json tokenizer_config.json"
 _VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json")
 
@@ -54,11 +54,26 @@ def fetch(name: str, revision: str | None = None) -> Pretrained:
         loaded = _load(name, revision=cached or revision, local_files_only=bool(cached))
         return replace(loaded, revision=cached or _cached_revision(name, revision))
     except Exception as error:  # the hub's client lets the errors of its HTTP library through
+        command = f"hf download {name} {_FILES}{f' --revision {revision}' if revision else ''} --local-dir FOLDER"
         raise UnavailableError(
             f"The encoder {name} is not a folder here, and could not be downloaded ({_gist(error)}). On a machine "
-            f"that reaches the Hugging Face hub, run `hf download {name} {_FILES} --local-dir FOLDER`. "
+            f"that reaches the Hugging Face hub, run `{command}`. "
             "Bring that folder here, and give it as --encoder FOLDER, or in Python as encoder=FOLDER."
         ) from error
+
+
+def folder_of(name: str, revision: str | None = None) -> Path | None:
+    """Find the folder that `fetch` would read without a download, if there is one."""
+    if name == BLANK:
+        return None
+    if (folder := Path(name).expanduser()).is_dir():
+        return folder
+    cached = _cached_revision(name, revision)
+    return _snapshots(name) / cached if cached else None
+
+
+def _snapshots(name: str) -> Path:
+    return Path(hub.HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots")
 
 
 def _cached_revision(name: str, revision: str | None) -> str | None:
@@ -66,14 +81,16 @@ def _cached_revision(name: str, revision: str | None) -> str | None:
 
     The hub's client would look for the branch ``main``, which a download by commit does not record.
     """
-    snapshots = Path(hub.HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots")
-    weights = sorted(snapshots.glob(f"{revision or '*'}/model.safetensors*"), key=lambda path: path.lstat().st_mtime)
+    found = _snapshots(name).glob(f"{revision or '*'}/{WEIGHTS}*")
+    weights = sorted(found, key=lambda path: path.lstat().st_mtime)
     # Another program may have downloaded the weights alone.
     whole = [path.parent for path in weights if any(path.with_name(each).exists() for each in _VOCABULARIES)]
     return whole[-1].name if whole else None
 
 
 def _load(name: str, **where: Any) -> Pretrained:
+    import transformers  # here, as it takes seconds and a parser whose encoder is cached does without it
+
     where |= {"trust_remote_code": False}
     with _quiet():
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **where)
@@ -88,6 +105,8 @@ def _load(name: str, **where: Any) -> Pretrained:
 
 def _tiny_encoder() -> Pretrained:
     """One layer that was never pretrained. It knows the words of the bundled sample, and spells out any other."""
+    import transformers
+
     words = {word.strip(punctuation) for each in bundled.documents("sample") for word in each.text.lower().split()}
     letters = ascii_lowercase + digits
     pieces = sorted({*filter(None, words), *letters, *punctuation, *(f"##{letter}" for letter in letters)})
@@ -109,6 +128,8 @@ def _gist(error: Exception) -> str:
 @contextmanager
 def _quiet() -> Iterator[None]:
     """transformers reports the language-model head that it leaves out as if that were a fault."""
+    import transformers
+
     # It would also ask the hub, in the user's name, to convert a checkpoint that has only pickled weights.
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     verbosity = transformers.logging.get_verbosity()

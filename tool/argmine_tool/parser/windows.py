@@ -11,7 +11,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from argmine_tool.parser.tokens import Tokens
 
-_BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}  # on a CPU a larger batch falls out of the cache
+# With padding. On a CPU a larger batch falls out of the cache; on a GPU this one takes under 2 GB to parse.
+_BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
 _MOST_PADDING = {"cpu": 0.1, "cuda": 0.5}
 
 
@@ -58,12 +59,7 @@ def window_batches(
 
     If `packed`, short windows first share rows. A training step has too few texts to find others of their length.
     """
-    firsts = np.cumsum([0, *map(len, texts)])
-    rows = [
-        _window(tokens, read, kept, first, tokenizer)
-        for tokens, first in zip(texts, firsts, strict=False)
-        for read, kept in cut_into_windows(tokens, limit)
-    ]
+    rows = _windows(texts, tokenizer, limit)
     batches: list[list[Windows]] = []
     for row in _longest_first(_packed(rows, limit + 2) if packed else rows):
         longest = len(batches[-1][0].ids) if batches else 0
@@ -73,6 +69,31 @@ def window_batches(
         batches[-1].append(row)
     for batch in batches:
         yield Windows(*(pad_sequence(list(part), batch_first=True).to(device) for part in zip(*batch, strict=True)))
+
+
+def unpadded_batches(texts: Sequence[Tokens], tokenizer: Any, limit: int) -> list[list[Windows]]:
+    """Cut texts into windows, and batch those for a CPU, with as many tokens in a batch as the longest window may have.
+
+    Windows of equal length are neighbours.
+    """
+    batches: list[list[Windows]] = []
+    room = 0
+    for row in _longest_first(_windows(texts, tokenizer, limit)):
+        if len(row.ids) > room:
+            batches.append([])
+            room = limit + 2
+        batches[-1].append(row)
+        room -= len(row.ids)
+    return batches
+
+
+def _windows(texts: Sequence[Tokens], tokenizer: Any, limit: int) -> list[Windows]:
+    firsts = np.cumsum([0, *map(len, texts)])
+    return [
+        _window(tokens, read, kept, first, tokenizer)
+        for tokens, first in zip(texts, firsts, strict=False)
+        for read, kept in cut_into_windows(tokens, limit)
+    ]
 
 
 def _longest_first(rows: Iterable[Windows]) -> list[Windows]:
