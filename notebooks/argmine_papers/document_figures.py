@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 
 from argmine.document import ATTACK, Document, polarity
 from argmine_papers import layout as graph_layout
@@ -14,15 +15,21 @@ from argmine_papers.lab.style import BLUE, GREY, VERMILION, Canvas, styled, text
 from argmine_papers.layout import Node, outline
 
 
+def _branches(node: Node) -> list[tuple[str, list[Node]]]:
+    """What bears on a node, as AML groups it: each element's tag, with its members."""
+    branches = defaultdict(list)
+    for child in node.children:
+        relation = child.links[0].relation
+        tag = "REFUTATION" if polarity(relation.type) == ATTACK else "LA" if relation.group else "CA"
+        branches[tag, relation.group or relation.id].append(child)
+    return [(tag, members) for (tag, _), members in branches.items()]
+
+
 def aml_listing(document: Document, width: int = 62) -> list[str]:
-    """The document's tree in the elements of AML, for display."""
+    """The document's tree in the elements of the Argument Markup Language, for display."""
 
     def unit(node: Node, pad: str) -> Iterator[str]:
-        component, branches = node.component, defaultdict(list)
-        for child in node.children:
-            relation = child.links[0].relation
-            tag = "REFUTATION" if polarity(relation.type) == ATTACK else "LA" if relation.group else "CA"
-            branches[tag, relation.group or relation.id].append(child)
+        component = node.component
         yield f"{pad}<AU>"
         yield f'{pad}  <PROP identifier="{component.id}" missing="{"no" if component.spans else "yes"}">'
         words = f'<PROPTEXT offset="{component.start if component.spans else -1}">{component.text}</PROPTEXT>'
@@ -30,7 +37,7 @@ def aml_listing(document: Document, width: int = 62) -> list[str]:
             words, max(width, len(pad) + 40), initial_indent=pad + " " * 4, subsequent_indent=pad + " " * 6
         )
         yield f"{pad}  </PROP>"
-        for (tag, _), members in branches.items():
+        for tag, members in _branches(node):
             yield f"{pad}  <{tag}>"
             for member in members:
                 yield from unit(member, pad + " " * 4)
@@ -42,34 +49,48 @@ def aml_listing(document: Document, width: int = 62) -> list[str]:
     return ["<ARG>", *text, *roots, "</ARG>"]
 
 
+_BOX_WIDTH, _INDENT, _LINE, _GAP = 200, 40, 10, 8  # in points
+
+
 @styled
 def listing_and_diagram(document: Document) -> Figure:
+    """The AML on the left, and on the right each proposition under the one that it bears on."""
     canvas, lines, size = Canvas(), aml_listing(document), 7
     for row, line in enumerate(lines):
         canvas.text(4, 8 + 9 * row, line, family="monospace", fontsize=size)
-    left, scale = 18 + 0.602 * size * max(map(len, lines)), 0.62
-    drawing, fills = graph_layout.layout(document, width=400), graph_layout.fills(document)
-    top = max(4, (9 * len(lines) - scale * drawing.height) / 2)
+    left, fills = 18 + 0.602 * size * max(map(len, lines)), graph_layout.fills(document)
+    nodes = outline(document, stances=False)
+    texts = {node: textwrap.wrap(node.component.text, 46) for node in nodes}
+    heights = {node: _LINE * (len(texts[node]) + 1) + 8 for node in nodes}
+    top = max(4, (9 * len(lines) - sum(heights.values()) - _GAP * len(nodes)) / 2)
+    boxes: dict[Node, Bbox] = {}
+    for node in nodes:
+        boxes[node] = box = Bbox.from_bounds(left + _INDENT * node.depth, top, _BOX_WIDTH, heights[node])
+        part, top = node.component, box.y1 + _GAP
+        fill, dashes = (fills[part.type], "-") if part.spans else ("white", ":")
+        canvas.box(box.x0 + box.width / 2, box.y0 + box.height / 2, box.width, box.height, fill, linestyle=dashes)
+        heading = f"{part.id}: {part.type}" + ("" if part.spans else ", implicit")
+        canvas.text(box.x0 + 5, box.y0 + 9, heading, fontsize=6.5, weight="bold", color="#444444")
+        for row, line in enumerate(texts[node], 1):
+            canvas.text(box.x0 + 5, box.y0 + 9 + _LINE * row, line, fontsize=7.5)
+    for node in nodes:
+        for tag, members in _branches(node):
+            _join(canvas, tag, [boxes[member] for member in members], boxes[node])
+    return canvas.finish(max((box.x1 for box in boxes.values()), default=left) + 2, max(9 * len(lines) + 8, top))
 
-    def at(x: float, y: float) -> tuple[float, float]:
-        return left + scale * x, top + scale * y
 
-    for box in drawing.boxes:
-        explicit = bool(box.component.spans)
-        centre = at(box.x + box.width / 2, box.y + box.height / 2)
-        fill = fills[box.component.type] if explicit else "white"
-        canvas.box(*centre, scale * box.width, scale * box.height, fill, linestyle="-" if explicit else ":")
-        for row, line in enumerate(box.heading + box.lines):
-            look = (
-                {"fontsize": 5.9, "weight": "bold", "color": "#444444"} if row < len(box.heading) else {"fontsize": 7.5}
-            )
-            canvas.text(*at(box.x + graph_layout.PAD, box.y + graph_layout.LINE * (row + 0.85)), line, **look)
-    for arrow in drawing.arrows:
-        colour, dashes = graph_layout.EDGE_COLOURS[arrow.polarity], "--" if arrow.polarity == ATTACK else "-"
-        canvas.arrow([at(*point) for point in arrow.points], colour, linestyle=dashes)
-        canvas.axes.plot(*at(*arrow.mark), "o", color=colour, markersize=8.5)
-        canvas.text(*at(*arrow.mark), graph_layout.EDGE_SIGNS[arrow.polarity], ha="center", color="white", fontsize=7.5)
-    return canvas.finish(left + scale * drawing.width + 2, max(9 * len(lines) + 8, top + scale * drawing.height + 2))
+def _join(canvas: Canvas, tag: str, sources: list[Bbox], target: Bbox) -> None:
+    """One arrow for a branch. Linked premises are first tied together by a bar, since they support only as a whole."""
+    colour, dashes = (VERMILION, "--") if tag == "REFUTATION" else (BLUE, "-")
+    x, levels = sources[0].x0, [box.y0 + box.height / 2 for box in sources]
+    middle = (levels[0] + levels[-1]) / 2
+    if len(sources) > 1:
+        for y in levels:
+            canvas.arrow([(x, y), (x - 10, y)], colour, head="-")
+        x -= 10
+        canvas.axes.plot([x, x], [levels[0], levels[-1]], color=colour, linewidth=2.5)
+        canvas.text(x + 5.5, middle, "linked", rotation=90, ha="center", color=colour, fontsize=7)
+    canvas.arrow([(x, middle), (target.x0 + 12, middle), (target.x0 + 12, target.y1)], colour, linestyle=dashes)
 
 
 _TEXT_WIDTH, _SIZE, _LEADING = 250, 9, 17

@@ -10,14 +10,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from argmine_papers.lab.cells import COLUMNS
+from argmine_papers.lab.gallery import number_in_paper
 from argmine_papers.lab.style import BLUE, GREY, PAGE, VERMILION, styled
-from argmine_papers.lab.tables import Grid, number
+from argmine_papers.lab.tables import Grid, Link, number
 from argmine_papers.verdicts import FAILS, GENERAL, HOLDS, INCONCLUSIVE, QUESTIONS, REPLICATES, Finding
 
 _MARKS = {HOLDS: (BLUE, "o"), FAILS: (VERMILION, "X"), INCONCLUSIVE: (GREY, "s")}
 _WIDEST = 0.125  # larger effects are written at the edge of the plot, so that the small ones can be seen
 _PREFIXES = {REPLICATES: "", GENERAL: "general_"}  # of a question's metrics in the cells
-_SHORT = {REPLICATES: "replicates", GENERAL: "in general"}
+_SHORT = {REPLICATES: "paper's split", GENERAL: "in general"}
 _CODES = {HOLDS: 1, INCONCLUSIVE: 0, FAILS: -1}
 
 
@@ -42,18 +43,20 @@ class Scorecard:
         return pd.concat(tables, ignore_index=True)
 
     def grid(self) -> Grid:
-        """A line for each claim and question."""
-        lines = [["Paper", "Claim", "Effect", "True if", "The paper's", "Question", "Ours", "95% interval", "Verdict"]]
+        """A line for each claim and question, with a link to the scores behind it where a figure shows them."""
+        heading = ["Paper", "Claim", "Effect", "True if", "The paper's", "Tested", "Ours", "95% interval", "Verdict"]
+        lines = [[*heading, "Scores"]]
         for each in self.findings:
-            least, most = (number(bound, sign=True) if bound else "0" for bound in each.claim.region(self.margin))
+            region = each.claim.region(self.margin)
+            least, most = (_exactly(bound) if bound else "0" for bound in region)
             needed = f"{least} to {most}" if each.claim.meaning == "alike" else f"above {least}"
             claim = [each.paper, each.claim.words, each.claim.measure, needed, number(each.published, sign=True)]
-            for question, answer in each.answers.items():
-                ours, low, high = (number(value, sign=True) for value in answer.interval)
-                interval = f"{low}, {high}" if low else ""
-                lines.append([*claim, _SHORT[question], ours, interval, each.verdict(question, self.margin)])
+            for question, ((effect, low, high), _) in each.answers.items():
+                interval = "" if np.isnan(low) else f"{_end(low, region)}, {_end(high, region)}"
+                answer = [_SHORT[question], number(effect, sign=True), interval, each.verdict(question, self.margin)]
+                lines.append([*claim, *answer, _link(each.shown_in[question]) if question in each.shown_in else ""])
                 claim = [""] * len(claim)
-        return lines
+        return lines if any(each.shown_in for each in self.findings) else [line[:-1] for line in lines]
 
     def summary(self) -> Grid:
         """The claims, by their pair of verdicts."""
@@ -110,6 +113,22 @@ class Scorecard:
             words, side = f"  {number(effect, sign=True)}  ", "right" if effect > 0 else "left"
             axes.text(shown, row, words, ha=side, va="center", color=colour, fontsize=8)
         axes.plot(shown, row, marker, color=colour, markersize=5, label=verdict)
+
+
+def _exactly(bound: float) -> str:
+    """A bound of a claim's region, with all its decimals."""
+    return number(bound, sign=True, decimals=next((n for n in range(3, 9) if round(bound, n) == bound), 9))
+
+
+def _end(value: float, region: tuple[float, float]) -> str:
+    """An end of an interval, with as many decimals as show on which side of each of the region's bounds it lies."""
+    sides = np.sign(np.subtract(value, region))
+    enough = (n for n in range(3, 9) if (np.sign(np.subtract(round(float(value), n), region)) == sides).all())
+    return number(value, sign=True, decimals=next(enough, 3))
+
+
+def _link(path: str) -> Link:
+    return Link(number_in_paper(path.partition(".")[0]) or ("table" if path.endswith(".md") else "plot"), path)
 
 
 def _cells(finding: Finding, question: str, values: dict[str, float]) -> pd.DataFrame:

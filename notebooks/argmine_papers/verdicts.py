@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -90,7 +90,7 @@ class Claim:
     first : sequence of (system, metric)
         The effect is the lowest of these scores,
     second : (system, metric)
-        less this one.
+        minus this one.
     """
 
     words: str
@@ -100,7 +100,7 @@ class Claim:
     second: tuple[str, str]
 
     def differences(self, scores: Scores) -> list[np.ndarray]:
-        """Each of the first scores less the second. A single number stands against every seed or draw."""
+        """Each of the first scores minus the second. A single number stands against every seed or draw."""
         *first, second = (np.asarray(scores[system][metric]) for system, metric in (*self.first, self.second))
         return [each - second for each in first]
 
@@ -133,18 +133,26 @@ class Claim:
 
 @dataclass(frozen=True)
 class Finding:
-    """A claim, with an answer to each of the `QUESTIONS` that it is asked, and the paper's own effect."""
+    """A claim, with an answer to each of the `QUESTIONS` that it is asked, and the paper's own effect.
+
+    `shown_in` gives, by question, the table or plot that has the scores compared, as a path from figures/.
+    """
 
     paper: str
     claim: Claim
     answers: Mapping[str, Answer]
     published: float | None = None
+    shown_in: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, paper: str, claim: Claim, evidence: Mapping[str, Evidence], published: Scores) -> "Finding":
-        """Ask a claim each question for which there is evidence."""
+    def of(
+        cls, paper: str, claim: Claim, evidence: Mapping[str, Evidence], published: Scores, shown_in: Sequence[str] = ()
+    ) -> "Finding":
+        """Ask a claim each question for which there is evidence. `shown_in` is in the order of those questions."""
         answers = {question: claim.answer(each) for question, each in evidence.items()}
-        return cls(paper, claim, answers, claim.published_effect(published))
+        return cls(
+            paper, claim, answers, claim.published_effect(published), dict(zip(evidence, shown_in, strict=False))
+        )
 
     @property
     def name(self) -> str:

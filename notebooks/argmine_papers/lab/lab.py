@@ -105,7 +105,8 @@ class Lab:
 
     def finish(self) -> None:
         """Say how many runs were read and how many computed, and where the figures are."""
-        print(f"Runs: {len(self.runner.read)} read from records, {len(self.runner.computed)} computed.")
+        if "profile" in self._parameters:
+            print(f"Runs: {len(self.runner.read)} read from records, {len(self.runner.computed)} computed.")
         for name in unused(self._namespace):
             print(f"No cell used the parameter {name!r}. Is its name mistyped?")
         if STARTED not in os.environ:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from argmine.corpora.splitting import FOLDS
+from argmine.errors import InputError
 from argmine.metrics.bootstrap import Replicates
 from argmine.metrics.f1 import f1_scores
 from argmine_papers.potash import published
@@ -20,10 +21,10 @@ PUBLISHED_MICROTEXTS = published.TABLE_2 | {PAPER: published.TABLE_2[JOINT]}
 
 
 def _contrast(words: str, meaning: Meaning, task: str, second: str, first: Sequence[str] = (JOINT,)) -> Claim:
-    """A claim about the macro F1 of `task`: that of the joint model, or the lowest of `first`, less `second`'s."""
+    """A claim about the macro F1 of `task`: that of the joint model, or the lowest of `first`, minus `second`'s."""
     metric = f"{task}_macro"
     named = first[0] if len(first) == 1 else f"the lower of {' and '.join(first)}"
-    measure = f"{task} F1, {named} less {second}"
+    measure = f"{task} F1: {named} minus {second}"
     return Claim(words, meaning, measure, [(system, metric) for system in first], (second, metric))
 
 
@@ -63,6 +64,7 @@ READING_QUESTIONS = [
 
 def findings(study: Potash, draws: int) -> list[Finding]:
     """The paper's claims: on its own splits over seeds or repetitions, and by cross-validation over the documents."""
+    _require_whole_repetitions(study)
     named = dict.fromkeys(name for claim in ESSAY_CLAIMS for name, _ in (*claim.first, claim.second) if name != PAPER)
     systems = {name: JOINT if name in LENGTHS else name for name in named}
     official = _counts(study, {name: study.essays(system) for name, system in systems.items()})
@@ -77,23 +79,41 @@ def findings(study: Potash, draws: int) -> list[Finding]:
             REPLICATES: Evidence.over_seeds(on_its_split, f1_scores, paper),
             GENERAL: Evidence.over_documents(cross_validated, f1_scores, paper, draws),
         }
-        found += [Finding.of("Potash", claim, evidence, paper) for claim in claims]
+        found += [Finding.of("Potash", claim, evidence, paper, _shown_in(claim)) for claim in claims]
     return found
 
 
 def own_findings(study: Potash, draws: int) -> list[Finding]:
     """Our own questions, each with one interval."""
+    _require_whole_repetitions(study)
     essays = Evidence.over_seeds(_counts(study, {JOINT: study.essays()}), f1_scores, PUBLISHED_ESSAYS)
     other_links = _counts(study, {JOINT: study.other_convention()}, FOLDS)
     microtexts = Evidence.over_seeds(other_links, f1_scores, PUBLISHED_MICROTEXTS)
     runs = PotashAudit(study).reading_runs("dev")
     runs[JOINT] = runs.pop(OUR_READING)
     development = Evidence.over_documents(_counts(study, runs), f1_scores, {}, draws)
+    conventions, readings = "beyond/microtext_improvements.md", "beyond/potash_readings_dev.md"
     return [
-        Finding.of("Potash", BEATS_PUBLISHED_ILP, {REPLICATES: essays}, PUBLISHED_ESSAYS),
-        Finding.of("Potash", OTHER_CONVENTION, {REPLICATES: microtexts}, PUBLISHED_MICROTEXTS),
-        *(Finding.of("Potash", claim, {GENERAL: development}, {}) for claim in READING_QUESTIONS),
+        Finding.of("Potash", BEATS_PUBLISHED_ILP, {REPLICATES: essays}, PUBLISHED_ESSAYS, ["potash2017/table1.md"]),
+        Finding.of("Potash", OTHER_CONVENTION, {REPLICATES: microtexts}, PUBLISHED_MICROTEXTS, [conventions]),
+        *(Finding.of("Potash", claim, {GENERAL: development}, {}, [readings]) for claim in READING_QUESTIONS),
     ]
+
+
+def _require_whole_repetitions(study: Potash) -> None:
+    """A part of a repetition tests only some of the texts, and would enter an interval as if it tested all."""
+    if study.folds % FOLDS:
+        raise InputError(f"folds={study.folds}, but an interval needs whole repetitions: choose a multiple of {FOLDS}")
+
+
+def _shown_in(claim: Claim) -> list[str]:
+    """The tables that have a claim's scores: on the paper's split, and cross-validated."""
+    if claim in MICROTEXT_CLAIMS:
+        return ["potash2017/table2.md"] * 2
+    system, _ = claim.second
+    if system in published.TABLE_4:
+        return ["potash2017/table4.md"]  # no table has the cross-validated scores by length
+    return [f"potash2017/table{3 if system in published.TABLE_3 else 1}.md", "beyond/potash_folds.md"]
 
 
 def _counts(study: Potash, runs: Mapping[str, Sequence[Run]], folds: int = 1) -> dict[str, Replicates]:

@@ -35,11 +35,13 @@ def network(names: Sequence[str], heads: Sequence[int], types: Sequence[str] | N
             if joint:
                 canvas.box(x, level + 42, _WIDTH, _HEIGHT, _LAYER, r"$\sigma$")
                 up(x, level + 84, level + 42)
-        name = f"{title}: {'bidirectional' if letter == 'e' else 'forward'} LSTM" if joint else title
+        name = f"{title}: {'bidirectional' if letter == 'e' else 'forward'} LSTM"
         canvas.text((xs[0] + xs[-1]) / 2, rows["Components"] + 25, name, ha="center")
     for start, end in zip(encoder + decoder, encoder[1:] + decoder, strict=False):
-        both_ways = joint and end in encoder
-        canvas.arrow([(start + _WIDTH / 2, level), (end - _WIDTH / 2, level)], head="<|-|>" if both_ways else "-|>")
+        start, end, apart = start + _WIDTH / 2, end - _WIDTH / 2, 4 if end in encoder else 0
+        canvas.arrow([(start, level - apart), (end, level - apart)])
+        if apart:  # the encoder's backward pass
+            canvas.arrow([(end, level + apart), (start, level + apart)])
 
     for step, head in enumerate(heads):
         # Pointers to one component arrive side by side, the earliest on the right so that none crosses another.
@@ -79,7 +81,7 @@ def attention(names: Sequence[str], link_scores: np.ndarray, gold: Sequence[int]
         )
     axes.set_xticks(range(len(gold)), names)
     axes.set_yticks(range(len(gold)), names)
-    axes.set(xlabel="points to (gold is framed)", ylabel="Decoding step of")
+    axes.set(xlabel="Target j (the gold one is framed)", ylabel="Component i")
     axes.spines[:].set_visible(False)
     return figure
 
@@ -120,10 +122,10 @@ def schedules(cells: pd.DataFrame) -> Figure:
             axes.grid(axis="y")
         runs = curve.runs.max()
         panels[0, column].set_title(f"{corpus}: mean of {runs} folds" if runs > 1 else corpus)
-        panels[1, column].legend(loc="lower left")
         panels[1, column].set(xlabel="Epoch", xscale="log")
         panels[1, column].xaxis.set_major_formatter("{x:,.0f}")
         panels[1, column].minorticks_off()
+    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     panels[0, 0].set_ylabel("Validation link accuracy")
     panels[1, 0].set_ylabel(_QUANTITIES["loss"])
     return figure

@@ -13,7 +13,7 @@ PUBLISHED = {name: {"overall": published.ACCURACY} for name in ("the paper's", "
 
 
 def _accuracy(words: str, meaning: Meaning, first: str, second: str) -> Claim:
-    return Claim(words, meaning, f"accuracy, {first} less {second}", [(first, "overall")], (second, "overall"))
+    return Claim(words, meaning, f"accuracy: {first} minus {second}", [(first, "overall")], (second, "overall"))
 
 
 CLAIMS = [
@@ -24,18 +24,20 @@ CLAIMS = [
     Claim(
         "Conclusions are harder than premises",
         "better",
-        "recall, premise less conclusion",
+        "recall: premise minus conclusion",
         [("n = 2", "Premise")],
         ("n = 2", "Conclusion"),
     ),
 ]
+# For each of those, the plots of its first repetition: the paper's figure, and ours with folds grouped by text.
+_SHOWN_IN = [(3, "rooney_leak"), (3, "rooney_leak"), (2, "rooney_leak"), (4, "rooney_leak"), (3, "rooney_confusion")]
 OWN_QUESTIONS = [
     _accuracy("Folds over sentences flatter the kernel", "better", "over sentences", "grouped by text"),
     _accuracy("On unseen texts the kernel beats TF-IDF in accuracy", "better", "grouped by text", "TF-IDF"),
     Claim(
         "On unseen texts the kernel beats TF-IDF in macro F1",
         "better",
-        "macro F1, grouped by text less TF-IDF",
+        "macro F1: grouped by text minus TF-IDF",
         [("grouped by text", "macro_f1")],
         ("TF-IDF", "macro_f1"),
     ),
@@ -54,14 +56,17 @@ def findings(study: Rooney, draws: int) -> list[Finding]:
         REPLICATES: Evidence.over_seeds(over_sentences, scores, PUBLISHED),
         GENERAL: Evidence.over_documents(grouped, scores, PUBLISHED, draws),
     }
-    return [Finding.of("Rooney", claim, evidence, PUBLISHED) for claim in CLAIMS]
+    return [
+        Finding.of("Rooney", claim, evidence, PUBLISHED, [f"rooney2012/figure{number}.png", f"beyond/{plot}.png"])
+        for claim, (number, plot) in zip(CLAIMS, _SHOWN_IN, strict=True)
+    ]
 
 
 def own_findings(study: Rooney, draws: int) -> list[Finding]:
     """Our own questions, each with a bootstrap interval."""
     runs = {"over sentences": study.kernel(), "grouped by text": study.kernel(True), "TF-IDF": study.tfidf(True)}
     evidence = {GENERAL: Evidence.over_documents(_repeated(study, runs), scores, {}, draws)}
-    return [Finding.of("Rooney", claim, evidence, {}) for claim in OWN_QUESTIONS]
+    return [Finding.of("Rooney", claim, evidence, {}, ["beyond/rooney_classifiers.md"]) for claim in OWN_QUESTIONS]
 
 
 def _repeated(study: Rooney, runs: Mapping[str, Run]) -> dict[str, Replicates]:

@@ -64,7 +64,7 @@ def svm(gram: np.ndarray, labels: np.ndarray, decisions: np.ndarray, held_out_la
     left.tick_params(length=0)
     for line in (left.axhline, left.axvline):
         line(counts[0] - 0.5, color="black", linewidth=0.6)
-    left.set_title("The kernel of each two training sentences")
+    left.set_title("Gram matrix of the training sentences")
     for row, (name, (colour, marker)) in enumerate(zip(names, SERIES, strict=False)):
         own = decisions[held_out_labels == name]
         right.plot(own, row + np.linspace(-0.25, 0.25, len(own)), marker, color=colour)

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from argmine.text.sentences import LABELS
-from argmine_papers.lab.style import COLUMN, GREY, PAGE, SERIES, styled
+from argmine_papers.lab.style import GREY, PAGE, SERIES, styled
 
 AXES = {"decay": "Decay λ", "n": "Longest subsequence n", "weights": "Weights: word-lemma-tag"}
 
@@ -29,20 +29,20 @@ def _series(axes: Axes, cells: pd.DataFrame, parameter: str, shift: float, **sty
 
 @styled
 def accuracy(cells: pd.DataFrame, parameter: str) -> Figure:
-    """Figure 2, 3 or 4: each label's accuracy and the overall one, against a parameter of the kernel."""
-    figure = Figure((COLUMN + 1, 3.3))
-    axes = figure.subplots()
-    for place, (metric, (colour, marker)) in enumerate(
-        zip([*LABELS, "overall"], [*SERIES[:4], ("black", "o")], strict=True)
-    ):
-        style = {"color": colour, "marker": marker, "label": metric[0].upper() + metric[1:]}
-        _series(axes, cells[cells.metric == metric], parameter, (0, -1, -2, 1, 2)[place] * 0.04, **style)
+    """Figure 2, 3 or 4, against a parameter of the kernel: the overall accuracy on its own scale, and each label's."""
+    figure = Figure((PAGE + 1, 3.2))
+    overall, by_label = figure.subplots(1, 2)
+    _series(overall, cells[cells.metric == "overall"], parameter, 0, color="black", marker="o", label="Ours")
     for value in cells.paper.dropna():
-        axes.axhline(
-            value, color=GREY, linestyle="--", linewidth=1, label=f"The paper's overall, {value:.0%}", zorder=0
-        )
-    axes.set(ylim=(0, 1), ylabel="Accuracy (mean ± sd over folds)")
-    figure.legend(loc="outside right center")
+        overall.axhline(value, color=GREY, linestyle="--", linewidth=1, label=f"The paper's {value:.0%}", zorder=0)
+    overall.set(title="All sentences", ylabel="Accuracy (mean ± sd over folds)")
+    overall.legend(loc="upper left")
+    overall.margins(y=0.3)
+    for place, (label, (colour, marker)) in enumerate(zip(LABELS, SERIES, strict=False)):
+        style = {"color": colour, "marker": marker, "label": label}
+        _series(by_label, cells[cells.metric == label], parameter, (place - 1.5) * 0.05, **style)
+    by_label.set(title="By gold label", ylim=(0, 1), ylabel="Recall (mean ± sd over folds)")
+    by_label.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return figure
 
 
@@ -57,7 +57,7 @@ def leak(sweeps: Mapping[str, Mapping[str, pd.DataFrame]]) -> Figure:
             _series(axes, cells[cells.metric == "overall"], parameter, (place - 0.5) * 0.1, **style)
             for value in cells.paper.dropna():
                 axes.axhline(value, color=GREY, linestyle="--", linewidth=1, label=f"The paper's {value:.0%}", zorder=0)
-    panels[0].set_ylabel("Overall accuracy (mean ± sd over folds)")
+    panels[0].set_ylabel("Accuracy (mean ± sd over folds)")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
 

@@ -5,11 +5,14 @@ import pandas as pd
 import pytest
 from scipy.stats import ttest_rel
 
+from argmine.errors import InputError
 from argmine.metrics.f1 import f1_scores
 from argmine_papers.potash import claims as potash
+from argmine_papers.potash.experiments import Potash
 from argmine_papers.rooney import claims as rooney
+from argmine_papers.runs.profiles import PROFILES
 from argmine_papers.scorecard import Scorecard
-from argmine_papers.verdicts import GENERAL, REPLICATES, Claim, Evidence, Finding, Interval
+from argmine_papers.verdicts import GENERAL, REPLICATES, Answer, Claim, Evidence, Finding, Interval
 
 OURS = [*rooney.OWN_QUESTIONS, potash.BEATS_PUBLISHED_ILP, potash.OTHER_CONVENTION, *potash.READING_QUESTIONS]
 CLAIMS = {claim.words: claim for claim in rooney.CLAIMS + potash.ESSAY_CLAIMS + potash.MICROTEXT_CLAIMS + OURS}
@@ -146,3 +149,23 @@ def test_two_systems_beat_a_third_only_if_each_does():
     systems = {"steady": seeds(6, 6, 6), "erratic": seeds(4, 7, 10), "b": seeds(5)}
     interval = beats("steady", "erratic").answer(Evidence.over_seeds(systems, f1_scores, {})).interval
     assert interval.effect == pytest.approx(0.1) and interval.low < 0
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "margin", "shown"),
+    [
+        (0.011, 0.0203, 0.02, ["above +.020", "+.011, +.0203", "inconclusive"]),
+        (0.011, 0.01998, 0.02, ["above +.020", "+.011, +.01998", "does not hold"]),
+        (0.0127, 0.0304, 0.0125, ["above +.0125", "+.013, +.030", "holds"]),
+    ],
+)
+def test_a_verdict_follows_from_the_numbers_as_they_are_printed(low, high, margin, shown):
+    finding = Finding("", Claim("", "much better", "", [], ("", "")), {GENERAL: Answer(Interval(0, low, high), 5)})
+    line = dict(zip(*Scorecard([finding], margin).grid(), strict=True))
+    assert [line["True if"], line["95% interval"], line["Verdict"]] == shown
+
+
+@pytest.mark.parametrize("ask", [potash.findings, potash.own_findings])
+def test_a_part_of_a_repetition_gives_no_interval(ask):
+    with pytest.raises(InputError, match="folds=7, but an interval needs whole repetitions"):
+        ask(Potash(None, PROFILES["standard"], folds=7), 100)
