@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from argmine import corpora, decoding, kernel, pointer, text
     from argmine_papers.lab.sweeps import collect
     from argmine_tool.editor.widget import edit
+    from argmine_tool.evaluation.compare import compare
     from argmine_tool.evaluation.scores import evaluate
     from argmine_tool.frames import to_frames
     from argmine_tool.io.sources import read
@@ -23,6 +24,7 @@ __all__ = [
     "Document",
     "Relation",
     "collect",
+    "compare",
     "corpora",
     "decoding",
     "edit",
@@ -39,6 +41,7 @@ __all__ = [
 
 _FUNCTIONS = {
     "collect": "argmine_papers.lab.sweeps",
+    "compare": "argmine_tool.evaluation.compare",
     "edit": "argmine_tool.editor.widget",
     "evaluate": "argmine_tool.evaluation.scores",
     "load": "argmine_tool.parser.loading",

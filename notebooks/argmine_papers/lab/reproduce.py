@@ -1,20 +1,21 @@
-"""`argmine reproduce`: execute the notebooks with papermill, and write a page of all that they drew."""
+"""`argmine reproduce`: execute notebooks with papermill, whole or as far as one figure needs."""
 
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import nbformat
 
 from argmine._support.paths import replacing
-from argmine.errors import InputError
+from argmine.errors import ArgmineError, InputError
 from argmine_papers.lab.gallery import write_gallery
 from argmine_papers.lab.lab import DEFAULT_OUT, PUBLISH, STARTED
 from argmine_papers.lab.parameters import CHANGE_NO_RESULT, assigned, checked
 from argmine_papers.lab.session import Session
+from argmine_papers.lab.survey import Item, survey
 from argmine_papers.lab.sweeps import METADATA_KEY
 from argmine_papers.paths import checkout, shipped
 
@@ -36,40 +37,110 @@ def parameters_of(notebook: Path) -> list[str]:
     return assigned(next(cell.source for cell in cells if "parameters" in cell.metadata.get("tags", ())))
 
 
+class Job(NamedTuple):
+    """A notebook with its parameters, and those of its figures and tables that are wanted, unless all are."""
+
+    path: Path
+    parameters: dict[str, Any]
+    items: list[Item] | None
+
+
+def find_jobs(names: Sequence[str], given: Mapping[str, Any]) -> list[Job]:
+    """Resolve the names of notebooks, such as ``rooney``, and of figures and tables, such as ``potash2017/table2``."""
+    wanted = {_item_name(name) for name in names if _item_name(name)}
+    others = [name for name in names if not _item_name(name)]
+    chosen: dict[Path, list[Item] | None] = dict.fromkeys(find_notebooks(others) if others or not names else ())
+    known: list[str] = []
+    # A notebook that spells a name out is tried first, since a survey takes a few seconds.
+    for path in sorted(
+        find_notebooks([]), key=lambda path: not any(f'"{name}\\"' in path.read_text("utf-8") for name in wanted)
+    ):
+        if wanted <= set(known):
+            break
+        items = survey(path, {}).items
+        known += [item.name for item in items]
+        if found := [item for item in items if item.name in wanted]:
+            chosen.setdefault(path, found)
+    if unknown := wanted.difference(known):
+        raise InputError(f"no notebook draws {min(unknown)!r}; there are {', '.join(sorted(known))}")
+
+    own = {path: parameters_of(path) for path in sorted(chosen)}
+    parameters = CHANGE_NO_RESULT.union(*own.values())
+    if unknown := given.keys() - parameters:
+        raise InputError(
+            f"no chosen notebook has the parameter {min(unknown)!r}; they have {', '.join(sorted(parameters))}"
+        )
+    values = {name: checked(name, value) for name, value in given.items()}
+    return [Job(path, {name: values[name] for name in values if name in own[path]}, chosen[path]) for path in own]
+
+
+def _item_name(name: str) -> str:
+    """``potash2017/table2``, also from the path of one of its files; and nothing from the name of a notebook."""
+    path = Path(name.lower())
+    return (
+        f"{path.parent.name}/{path.stem}"
+        if path.parent.name not in ("", "notebooks") and path.suffix != ".ipynb"
+        else ""
+    )
+
+
 def reproduce(names: Sequence[str], given: Mapping[str, Any]) -> Path:
     """Run notebooks, each with those of the given parameters that it has, and return the folder of figures.
 
     Only in a checkout and with every result-changing parameter at its default are the committed figures/, results/ and
     notebooks rewritten. Otherwise all goes under `out`, and computed runs to the user's cache.
+
+    Raises
+    ------
+    ArgmineError
+        Once all notebooks have been tried, with a line for each that failed.
     """
-    notebooks = {path: parameters_of(path) for path in find_notebooks(names)}
-    known = CHANGE_NO_RESULT.union(*notebooks.values())
-    if unknown := given.keys() - known:
-        raise InputError(f"no chosen notebook has the parameter {min(unknown)!r}; they have {', '.join(sorted(known))}")
-    values = {name: checked(name, value) for name, value in given.items()}
-    root = checkout()
-    defaults = values.keys() <= CHANGE_NO_RESULT | {"profile"} and values.get("profile", "standard") == "standard"
-    out = Path(values.get("out") or (root if root and defaults else DEFAULT_OUT)).expanduser().resolve()
+    jobs, root = find_jobs(names, given), checkout()
+    defaults = given.keys() <= CHANGE_NO_RESULT | {"profile"} and given.get("profile", "standard") == "standard"
+    defaults = defaults and all("profile" in parameters_of(job.path) for job in jobs)  # the others read a user's texts
+    out = Path(given.get("out") or (root if root and defaults else DEFAULT_OUT)).expanduser().resolve()
     if root and not defaults and (out == root or out.is_relative_to(root / "figures")):
         raise InputError(
             "only the default parameters may rewrite the committed figures; choose another folder for --out"
         )
-
     for folder in (out / "figures", out / "notebooks"):
         _check_writable(folder)
 
-    publishing = out == root
-    with Session({STARTED: datetime.now(UTC).isoformat()} | ({PUBLISH: "1"} if publishing else {})) as session:
-        for path, own in notebooks.items():
-            started = time.perf_counter()
-            parameters = {name: value for name, value in (values | {"out": str(out)}).items() if name in own}
-            notebook = session.execute(path, parameters)
-            with replacing(out / "notebooks" / path.name) as scratch:
-                scratch.write_text(nbformat.writes(_timeless(notebook) if publishing else notebook) + "\n", "utf-8")
-            summary = "".join(output.get("text", "") for output in notebook.cells[-1].outputs).strip()
-            print(f"{path.stem:<22} {time.perf_counter() - started:5.0f} s   {summary}", flush=True)
+    environment = {STARTED: datetime.now(UTC).isoformat()} | ({PUBLISH: "1"} if out == root else {})
+    failures = []
+    while jobs:  # a failure may have left its kernel dead, so the next notebook gets a new one
+        try:
+            with Session(environment) as session:
+                while jobs:
+                    _execute(session, jobs.pop(0), out, publishing=out == root)
+        except ArgmineError as error:
+            failures.append(str(error))
     write_gallery(out / "figures")
+    if failures:
+        raise ArgmineError("\n".join(failures))
     return out / "figures"
+
+
+def _execute(session: Session, job: Job, out: Path, publishing: bool) -> None:
+    """Execute a notebook, or only the cells that the wanted items need, and print how it went."""
+    started, notebook, name = time.perf_counter(), nbformat.read(job.path, as_version=4), job.path.stem
+    if job.items:
+        code = [number for number, cell in enumerate(notebook.cells) if cell.cell_type == "code"]
+        needed = {code[0], code[-1]}.union(*(item.cell_numbers for item in job.items))
+        notebook.cells = [notebook.cells[number] for number in sorted(needed)]
+    folder = {"out": str(out)} if "out" in parameters_of(job.path) else {}
+    try:
+        notebook = session.execute(name, notebook, job.parameters | folder)
+    except ArgmineError:
+        print(f"{name:<22} {time.perf_counter() - started:5.0f} s   failed", flush=True)
+        raise
+    summary = "".join(output.get("text", "") for output in notebook.cells[-1].outputs).strip()
+    if job.items:  # the further lines would name the parameters of the cells that were left out as unused
+        summary = summary.partition("\n")[0]
+    print(f"{name:<22} {time.perf_counter() - started:5.0f} s   {summary}", flush=True)
+    if not job.items:
+        with replacing(out / "notebooks" / job.path.name) as scratch:
+            scratch.write_text(nbformat.writes(_timeless(notebook) if publishing else notebook) + "\n", "utf-8")
 
 
 def _check_writable(folder: Path) -> None:

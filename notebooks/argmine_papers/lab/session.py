@@ -6,7 +6,6 @@ import os
 import sys
 import tempfile
 from collections.abc import Mapping
-from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
@@ -66,21 +65,19 @@ class Session:
         with self._private:
             run_sync(self._shut_down)(now=error is not None)
 
-    def execute(self, path: Path, parameters: dict[str, Any]) -> Any:
+    def execute(self, name: str, notebook: Any, parameters: dict[str, Any]) -> Any:
         """Execute a notebook with papermill, in an empty namespace, and return it with its outputs."""
         if self._manager.latest:
             run_sync(self._forget)()
         options = {"progress_bar": False, "stderr_file": sys.stderr, "coalesce_streams": True, "km": self._manager}
         try:
-            notebook = papermill.execute_notebook(path, None, parameters, **options)
+            notebook = papermill.execute_notebook(notebook, None, parameters, **options)
         except DeadKernelError as error:
-            raise ArgmineError(f"{path.stem}: its process died, perhaps for lack of memory") from error
+            raise ArgmineError(f"{name}: its process died, perhaps for lack of memory") from error
         except papermill.PapermillExecutionError as error:
-            if error.ename in _EXPECTED:
-                raise ArgmineError(f"{path.stem}: {error.evalue}") from error
-            raise
+            raise ArgmineError(f"{name}: {error.evalue if error.ename in _EXPECTED else error}") from error
         if notebook.cells[-1].metadata.papermill.status != "completed":
-            raise ArgmineError(f"{path.stem} stopped before its last cell")
+            raise ArgmineError(f"{name} stopped before its last cell")
         return notebook
 
     async def _forget(self) -> None:

@@ -7,11 +7,12 @@ from typing import Any
 import pandas as pd
 
 from argmine.corpora.splitting import FOLDS
+from argmine.errors import InputError
 from argmine.metrics.f1 import f1_scores
 from argmine.pointer.settings import PRESETS, Settings
 from argmine_papers.lab.cells import cells
 from argmine_papers.lab.tables import counted
-from argmine_papers.potash import published
+from argmine_papers.potash import baselines, published
 from argmine_papers.potash.methods import BASELINES, POINTER
 from argmine_papers.runs.profiles import Profile
 from argmine_papers.runs.record import Record
@@ -54,11 +55,17 @@ class Potash:
         reading: dict[str, Any] = {"model": self.profile.language_model}
         if system not in PRESETS:
             single_trees = corpus == "microtexts"
+            if system not in (known := baselines.names(single_trees)):
+                raise InputError(f"the {corpus} have no row {system!r}; choose from {', '.join([*PRESETS, *known])}")
+            if changes:
+                raise InputError(
+                    f"the row {system!r} takes no option, but got {min(changes)}; only the pointer model does"
+                )
             return Run(BASELINES, self.profile.corpus(corpus), split, 0, reading, {"single_trees": single_trees})
         reading["vectors"] = self.vectors or None
         reading |= {"lead_in": changes.pop("lead_in", True), "links": changes.pop("links", "peldszus")}
         length = {"epochs": self.epochs} if self.epochs else {}
-        settings = Settings(**getattr(self.profile, corpus) | length | PRESETS[system] | changes)
+        settings = Settings.of(system, **getattr(self.profile, corpus) | length | changes)
         return Run(POINTER, self.profile.corpus(corpus), split, seed, reading, asdict(settings))
 
     def essays(self, system: str = "Joint Model", **changes: Any) -> list[Run]:
@@ -113,4 +120,6 @@ def seeds_in(table: pd.DataFrame) -> str:
 
 def table_of(row: str, records: Sequence[Record]) -> str:
     """The table that holds a row's counts. A baseline and a paragraph length each have one of their own name."""
+    if not {row, "test"} & records[0].tables.keys():
+        raise InputError(f"a baseline's row must bear its name, and {row!r} is none of {', '.join(records[0].tables)}")
     return row if row in records[0].tables else "test"

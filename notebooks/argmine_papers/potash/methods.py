@@ -1,19 +1,21 @@
-"""How the runs on the essays and the microtexts are computed: the pointer model, its baselines, and repeated essays.
-
-The models are imported only when a run is computed, so that redrawing from records is quick.
-"""
+"""How the runs on the essays and the microtexts are computed: the pointer model, its baselines, and repeated essays."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from argmine import corpora
 from argmine.corpora.splitting import Split
 from argmine.decoding import count_roots, has_cycle, spanning_forest
 from argmine.document import Document
 from argmine.metrics.f1 import Tally, by_document, tally_links, tally_types
 from argmine.text import Passage, passages
+from argmine.text.annotation import BLANK
+from argmine_papers.potash import baselines
+from argmine_papers.runs.probes import on_sample
 from argmine_papers.runs.run import Method, Run, Tables
 
 if TYPE_CHECKING:
@@ -23,33 +25,45 @@ if TYPE_CHECKING:
 LENGTHS = {"1-3": range(1, 4), "4-7": range(4, 8), "8-11": range(8, 12)}  # Table 4's numbers of components
 
 
+def divided(examples: Sequence[Any], split: Split) -> list[list[Any]]:
+    """The examples of a split's training documents, and those of its held-out ones."""
+    return [[each for each in examples if each.document in part] for part in map(set, split)]
+
+
+def count(gold: Sequence[Passage], predicted: Sequence["Prediction"], types: bool = True) -> pd.DataFrame:
+    """The true positives, false positives and false negatives in each document: of links, and of each type."""
+    pairs = list(zip(gold, predicted, strict=True))
+    tallies = [(passage.document, tally_links(passage.heads, guess.heads)) for passage, guess in pairs]
+    tallies += [(passage.document, tally_types(passage.types, guess.types)) for passage, guess in pairs if types]
+    return by_document(tallies)
+
+
 def _pointer(run: Run, data: list[Passage], split: Split) -> Tables:
     """Train the pointer model, and count what it gets right in each held-out document."""
     from argmine.pointer import JointPointer
 
-    training, test = _divided(data, split)
+    training, test = divided(data, split)
     model = JointPointer(seed=run.seed, **run.settings).fit(
         training,
         checkpoint=run.checkpoint.with_suffix(".safetensors"),
         watch=test if run.split.startswith("inner") else (),  # never the test set
         progress=False,
     )
-    pairs = list(zip(test, model.predict(test), strict=True))
-
-    def counts(chosen: Sequence[tuple[Passage, "Prediction"]]) -> pd.DataFrame:
-        links = [(gold.document, tally_links(gold.heads, predicted.heads)) for gold, predicted in chosen]
-        types = [(gold.document, tally_types(gold.types, predicted.types)) for gold, predicted in chosen]
-        return by_document(links + types if model.settings.alpha < 1 else links)
+    predictions, learns_types = model.predict(test), model.settings.alpha < 1
 
     single_root = all(count_roots(passage.heads) == 1 for passage in training)
+    forests = [
+        (gold.document, _as_forest(gold, guess, single_root)) for gold, guess in zip(test, predictions, strict=True)
+    ]
     tables = {
-        "test": counts(pairs),
-        "forest": by_document((gold.document, _as_forest(gold, predicted, single_root)) for gold, predicted in pairs),
+        "test": count(test, predictions, learns_types),
+        "forest": by_document(forests),
         "curve": pd.DataFrame(model.curve_, range(1, len(model.curve_) + 1)).round(4),
         "training": pd.DataFrame([{"epoch": model.epoch_, "words": len(model.vocabulary_.words), "on": model.device_}]),
     }
-    if run.corpus != "microtexts":
-        tables |= {name: counts([pair for pair in pairs if len(pair[0]) in sizes]) for name, sizes in LENGTHS.items()}
+    for name, sizes in LENGTHS.items() if run.corpus != "microtexts" else ():
+        fits = [len(passage) in sizes for passage in test]
+        tables[name] = count(list(compress(test, fits)), list(compress(predictions, fits)), learns_types)
     return tables
 
 
@@ -75,9 +89,7 @@ def _features(documents: Sequence[Document], model: str) -> list["Case"]:
 
 def _baselines(run: Run, data: list["Case"], split: Split) -> Tables:
     """A table of counts for each baseline, under its name."""
-    from argmine_papers.potash import baselines
-
-    training, test = _divided(data, split)
+    training, test = divided(data, split)
     return {
         system: by_document((case.document, each.counts(case)) for case, each in zip(test, predictions, strict=True))
         for system, predictions in baselines.predict(training, test, **run.settings).items()
@@ -102,11 +114,50 @@ def _overlap(_run: Run, documents: list[Document], split: Split) -> Tables:
     return {"overlap": nearest(test), "training": nearest(training)}
 
 
-def _divided(examples: Sequence[Any], split: Split) -> list[list[Any]]:
-    return [[each for each in examples if each.document in part] for part in map(set, split)]
+def _probe_pointer(method: Method) -> Tables:
+    """Between them, these three trainings use every layer, feature, drop rate and way of keeping an epoch."""
+    tiny = {"input_size": 16, "encoder_size": 8, "epochs": 4, "learning_rate": 0.02, "device": "cpu"}
+    ablated = {"seq2seq": False, "input_layer": False, "poolings": ["max"], "structure": False, "min_count": 4}
+    dropped = {"alpha": 1, "bag_of_words": False, "feature_dropout": 0.2, "output_dropout": 0.3, "keep": "last"}
+    reading: dict[str, Any] = {"model": BLANK}
+    return on_sample(
+        {
+            "joint": Run(method, "sample", "official", 0, reading, tiny),
+            "ablated": Run(
+                method, "sample", "fold-1", 1, reading | {"lead_in": False}, tiny | ablated | {"patience": 1}
+            ),
+            "single task": Run(method, "sample", "inner-2", 2, reading, tiny | dropped),
+        }
+    )
 
 
-POINTER = Method("pointer", _pointer, passages, seconds_spent=_seconds_spent)
-# A method's name is part of its records' keys, and is their folder in results/.
-BASELINES = Method("rivals", _baselines, _features, version=1)
-OVERLAP = Method("census", _overlap)
+def _probe_baselines(method: Method) -> Tables:
+    """The counts, and the sum of each case's features, which shows a change too small to move a count."""
+    sums = [
+        {part: float(sum(sum(each.values()) for each in getattr(case, part))) for part in ("components", "pairs")}
+        for case in method.prepare(corpora.load("sample")[:6], model=BLANK)
+    ]
+    run = Run(method, "sample", "official", 0, {"model": BLANK}, {"single_trees": True})
+    return on_sample({"official": run}) | {"features": pd.DataFrame(sums)}
+
+
+def _probe_overlap(method: Method) -> Tables:
+    """The sample repeats no phrase, so a text is added that joins two of the others."""
+    first, second, third = corpora.load("sample")[:3]
+    documents = [first, second, third, Document("joined", first.text + second.text)]
+    return method.compute(Run(method, "sample"), documents, ([first.id, third.id, "joined"], [second.id]))
+
+
+# A method's name is part of its records' keys, and is their folder in results/. On a fold of the microtexts, the
+# pointer model's F1 has a standard deviation of about .035 over seeds; the tolerance allows three times that.
+POINTER = Method(
+    "pointer",
+    _pointer,
+    passages,
+    probe=_probe_pointer,
+    title="pointer model",
+    tolerance=0.1,
+    seconds_spent=_seconds_spent,
+)
+BASELINES = Method("rivals", _baselines, _features, probe=_probe_baselines, title="baseline code")
+OVERLAP = Method("census", _overlap, probe=_probe_overlap, title="search for repeated essays")

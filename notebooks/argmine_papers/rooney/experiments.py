@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from argmine.errors import InputError
 from argmine.metrics.f1 import f1
 from argmine.text.sentences import LABELS
 from argmine_papers.lab.cells import cells, once
@@ -60,6 +61,8 @@ class Rooney:
     def kernel(self, grouped: bool = False, **changes: Any) -> Run:
         """One cross-validation of the kernel, at the reference settings but for `changes`."""
         settings = REFERENCE | {"form": self.form, "C": self.cost, "landmarks": None, "grouped": grouped}
+        if unknown := changes.keys() - settings.keys():
+            raise InputError(f"the kernel's runs have no setting {min(unknown)!r}; they have {', '.join(settings)}")
         return self._run(KERNEL, **settings | changes, folds=self._folds)
 
     def tfidf(self, grouped: bool = False) -> Run:

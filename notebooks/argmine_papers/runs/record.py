@@ -21,6 +21,8 @@ from argmine.errors import InputError
 from argmine_papers.paths import checkout
 from argmine_papers.runs.run import Run, Tables
 
+FIRST = "first"  # the name of a method's first behaviour; see `probes`
+
 
 @dataclass(frozen=True)
 class Table:
@@ -77,14 +79,27 @@ class Record:
             return True
 
     @classmethod
-    def of(cls, run: Run, tables: Tables, seconds: float) -> "Record":
-        """The record of a run that this machine has just computed."""
-        origin = _machine() | {"seconds": round(seconds, 1)}
-        return cls(run.description, origin, {name: Table.of(frame) for name, frame in tables.items()})
+    def of(cls, run: dict[str, Any], tables: Tables, seconds: float) -> "Record":
+        """The record of a run that this machine has just computed, given the run's description."""
+        origin = machine() | {"seconds": round(seconds, 1)}
+        return cls(run, origin, {name: Table.of(frame) for name, frame in tables.items()})
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         table = self.tables[name]
         return pd.DataFrame(list(table.rows.values()), list(table.rows), table.columns)
+
+    @classmethod
+    def read(cls, path: Path) -> "Record":
+        """Load a record's file."""
+        try:
+            return FORMAT.load(path.read_bytes())
+        except InputError as error:
+            raise InputError(f"{path}: {error}. Delete this record, and its run is computed again") from error
+
+    def write(self, path: Path) -> None:
+        """Replace a record's file in one step."""
+        with replacing(path) as scratch:
+            scratch.write_text(self.dumps(), "utf-8")
 
     def dumps(self) -> str:
         """The text of the record's file."""
@@ -99,7 +114,7 @@ FORMAT = StoredFormat("argmine-run", Record)
 
 @dataclass(frozen=True)
 class Store:
-    """Folders of records, each in the file that its run's key names.
+    """Folders of records, each in the file that its run's key and its method's behaviour name.
 
     Parameters
     ----------
@@ -115,26 +130,33 @@ class Store:
     others: tuple[Path, ...] = ()
     since: datetime | None = None
 
-    def get(self, run: Run) -> Record | None:
+    def find(self, run: Run, behaviour: str = FIRST) -> list[Path]:
+        """The files of a run's records, ours first."""
+        return [path for folder in (self.own, *self.others) if (path := folder / file_of(run, behaviour)).exists()]
+
+    def get(self, run: Run, behaviour: str = FIRST) -> Record | None:
         """The run's record, or None if there is none."""
-        paths = (folder / f"{run.key}.json" for folder in (self.own, *self.others))
-        for path in filter(Path.exists, paths):
+        for path in self.find(run, behaviour):
             try:
-                record = FORMAT.load(path.read_bytes())
-            except InputError as error:
+                record = Record.read(path)
+            except InputError:
                 if self.since:
                     continue  # it would be computed again in any case
-                raise InputError(f"{path}: {error}. Delete this record, and its run is computed again") from error
+                raise
             if not (self.since and record.is_from_before(self.since)):
                 return record
         return None
 
-    def put(self, run: Run, record: Record) -> Record:
+    def put(self, run: Run, record: Record, behaviour: str = FIRST) -> Record:
         """Keep a record, and return it with the time of storing. A worker's clock may differ from ours."""
         record = replace(record, origin=record.origin | {"stored": datetime.now(UTC).isoformat()})
-        with replacing(self.own / f"{run.key}.json") as scratch:
-            scratch.write_text(record.dumps(), "utf-8")
+        record.write(self.own / file_of(run, behaviour))
         return record
+
+
+def file_of(run: Run, behaviour: str = FIRST) -> str:
+    """The path of a run's record in a folder of records."""
+    return f"{run.key}.json" if behaviour == FIRST else f"{run.key}.{behaviour}.json"
 
 
 def processor() -> str:
@@ -145,7 +167,8 @@ def processor() -> str:
 
 
 @cache
-def _machine() -> dict[str, Any]:
+def machine() -> dict[str, Any]:
+    """The commit, the versions and the hardware of this process."""
     packages = ("argmine", "numpy", "numba", "scikit-learn", "torch", "spacy", "transformers")
     versions = {name: each.version for name in packages for each in metadata.distributions(name=name)}
     commit = None

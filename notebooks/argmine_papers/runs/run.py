@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cache, cached_property
 from importlib import metadata
 from pathlib import Path
@@ -41,8 +41,16 @@ class Method:
         ids of the training and the held-out documents, or None.
     prepare : callable
         ``prepare(documents, **run.reading)`` is called once for all runs that read a corpus in the same way.
+    probe : callable, optional
+        ``probe(method)`` returns the tables of a tiny, seeded trial on the sample, as `probes.on_sample` does. Records
+        are used only while it gives what it gave when they were computed.
+    title : str, optional
+        What messages call the method, and the folder of its probes. By default its name.
+    tolerance : float or None
+        How far an F1 of a training may lie from its record's when `argmine verify` computes it again. 0 says that the
+        method is deterministic, and None that a rerun cannot check it, as with timings.
     version : int
-        Raise it when a change to the code changes the results. The old records then no longer match.
+        Part of its records' keys. A method without a probe raises it when its results change.
     seconds_spent : callable, optional
         For a method that resumes: ``seconds_spent(run)`` is the time that its checkpoint has already cost.
     """
@@ -50,8 +58,15 @@ class Method:
     name: str
     compute: Callable[["Run", Any, Any], Tables]
     prepare: Callable[..., Any] = list
+    _: KW_ONLY
+    probe: Callable[["Method"], Tables] | None = None
+    title: str = ""
+    tolerance: float | None = 0
     version: int = 1
     seconds_spent: Callable[["Run"], float] | None = None
+
+    def __str__(self) -> str:
+        return self.title or self.name
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +85,8 @@ class Run:
         How the corpus is turned into the method's input.
     settings : mapping
         The method's own settings.
+    scratch : Path, optional
+        A folder for its checkpoint, in place of the user's, from which an interrupted training would resume.
     """
 
     method: Method
@@ -78,6 +95,7 @@ class Run:
     seed: int = 0
     reading: Mapping[str, Any] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
+    scratch: Path | None = None
 
     @cached_property
     def description(self) -> dict[str, Any]:
@@ -112,7 +130,7 @@ class Run:
     @property
     def checkpoint(self) -> Path:
         """Where a training keeps its state until it is done."""
-        return home() / "checkpoints" / self.key
+        return (self.scratch or home() / "checkpoints") / self.key
 
 
 def _canonical(value: Any) -> Any:

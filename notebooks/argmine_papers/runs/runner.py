@@ -6,25 +6,26 @@ The driver prepares each input and writes each record, so a worker needs neither
 import json
 import time
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from importlib.util import find_spec
 from typing import Any, TextIO
-
-from tqdm import tqdm
 
 from argmine import corpora
 from argmine.corpora.splitting import Split
-from argmine.errors import UnavailableError
-from argmine_papers.runs.record import Record, Store
+from argmine.errors import InputError, UnavailableError, notify
+from argmine_papers.runs.probes import Behaviour, behaviour_of
+from argmine_papers.runs.record import FIRST, Record, Store, file_of
 from argmine_papers.runs.run import Method, Run
 
 Outcome = tuple[Run, Record | Exception]
+_SECONDS_UNASKED = 300  # what replacing the records of changed code may cost without `fresh`
 
 
 @dataclass
 class Runner:
-    """Gives the record of any run, and computes it only if the store has none.
+    """Gives the record of any run, and computes it only if the store has none from code that behaves as ours.
 
     Parameters
     ----------
@@ -35,29 +36,38 @@ class Runner:
         The address of a Dask cluster to compute on instead.
     progress : file, optional
         Where the progress bar is drawn; by default on standard error.
+    on_request : callable
+        Is told the runs that are asked for.
 
     Attributes
     ----------
     read, computed : dict of Record
-        The records so far, by key.
+        The records so far, by `file_of`.
+    behaviours : dict of Behaviour
+        What each method's probe gave.
     """
 
     store: Store
     jobs: int = 1
     scheduler: str = ""
     progress: TextIO | None = None
+    on_request: Callable[[list[Run]], None] = lambda runs: None
     read: dict[str, Record] = field(default_factory=dict, init=False, repr=False)
     computed: dict[str, Record] = field(default_factory=dict, init=False, repr=False)
+    behaviours: dict[Method, Behaviour] = field(default_factory=dict, init=False, repr=False)
 
     def records(self, runs: Iterable[Run]) -> list[Record]:
         """A record for each run, in order. Each is stored as soon as it is computed."""
         runs = list(runs)
-        new = {run.key: run for run in runs if run.key not in self.read and run.key not in self.computed}
-        self.read |= {key: record for key, run in new.items() if (record := self.store.get(run))}
-        if absent := [run for key, run in new.items() if key not in self.read]:
+        for method in {run.method for run in runs} - self.behaviours.keys():
+            self._probe(method)
+        new = {file: run for run in runs if (file := self.file_of(run)) not in self.read and file not in self.computed}
+        self.read |= {file: record for file, run in new.items() if (record := self.store.get(run, self.behaviour(run)))}
+        if absent := [run for file, run in new.items() if file not in self.read]:
             self._compute(absent)
+        self.on_request(runs)
         known = self.read | self.computed
-        return [known[run.key] for run in runs]
+        return [known[self.file_of(run)] for run in runs]
 
     def record(self, run: Run) -> Record:
         """The record of one run."""
@@ -68,18 +78,55 @@ class Runner:
         self.records(run for runs in groups.values() for run in runs)
         return {name: self.records(runs) for name, runs in groups.items()}
 
+    def behaviour(self, run: Run) -> str:
+        """The name of the behaviour of a run's method, once its record has been asked for."""
+        return self.behaviours[run.method].name
+
+    def file_of(self, run: Run) -> str:
+        """The path of its record in a folder of records, likewise."""
+        return file_of(run, self.behaviour(run))
+
+    def _probe(self, method: Method) -> None:
+        self.behaviours[method] = behaviour = behaviour_of(method, self.store)
+        if behaviour.name == FIRST:
+            behaviour.save()
+
     def _compute(self, runs: list[Run]) -> None:
+        self._ask_before_replacing(runs)
         for corpus in {run.corpus for run in runs if run.corpus}:
             corpora.load(corpus)  # a missing corpus must stop the sweep now, not hours into it
+        outcomes: Iterable[Outcome] = self._on_cluster(runs) if self.scheduler else self._on_this_machine(runs)
+        if find_spec("tqdm"):  # `argmine bench gpu` runs without it
+            from tqdm import tqdm
+
+            outcomes = tqdm(outcomes, "Computing runs", len(runs), leave=False, file=self.progress)
         failures = []
-        outcomes = self._on_cluster(runs) if self.scheduler else self._on_this_machine(runs)
-        for run, outcome in tqdm(outcomes, "Computing runs", len(runs), leave=False, file=self.progress):
+        for run, outcome in outcomes:
             if isinstance(outcome, Exception):
                 failures.append(outcome)
             else:
-                self.computed[run.key] = self.store.put(run, outcome)
+                self.behaviours[run.method].save()
+                self.computed[self.file_of(run)] = self.store.put(run, outcome, self.behaviour(run))
         if failures:
             raise failures[0]
+
+    def _ask_before_replacing(self, runs: list[Run]) -> None:
+        """Say that changed code has set records aside, and stop unless replacing them is cheap, wanted or under way."""
+        stale = {run: record for run in runs if self.behaviour(run) != FIRST and (record := self.store.get(run))}
+        if not stale:  # as always with `fresh`
+            return
+        run, seconds = next(iter(stale)), sum(record.origin["seconds"] for record in stale.values())
+        why = (
+            f"The {run.method} behaves differently from the code that computed {len(stale):,} of the records needed "
+            f"here, so they are not used. In its probe on the sample, {self.behaviours[run.method].change}."
+        )
+        under_way = any(self.store.own.glob(f"{run.method.name}/{run.corpus}-*.{self.behaviour(run)}.json"))
+        if seconds > _SECONDS_UNASKED and not under_way:
+            raise InputError(
+                f"{why} Computing them again takes about {duration(seconds)} of one core, and the corpus {run.corpus}. "
+                "To do that, set fresh = True, or pass --fresh. Undoing the change brings the records back."
+            )
+        notify(f"{why} They are computed again, which takes about {duration(seconds)} of one core.")
 
     def _on_this_machine(self, runs: list[Run]) -> Iterator[Outcome]:
         from joblib import Parallel, delayed
@@ -108,6 +155,21 @@ class Runner:
                 yield future.result()
 
 
+def compute(run: Run) -> Record:
+    """Compute a run in this process, and store nothing."""
+    _, outcome = _attempt(run, _prepared(*_input_of(run)), _split_of(run))
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
+
+
+def duration(seconds: float) -> str:
+    """A length of time in the unit that suits it."""
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} hours"
+
+
 def _input_of(run: Run) -> tuple[Method, str, str]:
     """What runs have in common when they can share one prepared input."""
     return run.method, run.corpus, json.dumps(dict(run.reading), sort_keys=True)
@@ -130,4 +192,4 @@ def _attempt(run: Run, prepared: Any, split: Split | None) -> Outcome:
         tables = run.method.compute(run, prepared, split)
     except Exception as error:
         return run, error
-    return run, Record.of(run, tables, earlier + time.perf_counter() - started)
+    return run, Record.of(run.description, tables, earlier + time.perf_counter() - started)

@@ -95,7 +95,7 @@ def test_a_record_of_version_1_is_found_and_opens_whole():
 
 def test_records_survive_their_format(tmp_path):
     table = pd.DataFrame({"n": [1, 2], "x": [0.5, None], "s": ["a", "b"]}, ["p", "q"])
-    Store(tmp_path).put(SWEEP[0], Record.of(SWEEP[0], {"t": table}, 1))
+    Store(tmp_path).put(SWEEP[0], Record.of(SWEEP[0].description, {"t": table}, 1))
     pd.testing.assert_frame_equal(Store(tmp_path).get(SWEEP[0])["t"], table)
 
 
@@ -104,13 +104,13 @@ def test_records_survive_their_format(tmp_path):
     [('"version": 1,\n', '"version": 2,\n', "upgrade"), ("}}\n}}", "", "JSON"), ("[7]", "[7,8]", "each column")],
 )
 def test_a_damaged_record_is_named(tmp_path, old, new, message):
-    text = Record.of(SWEEP[0], {"t": pd.DataFrame({"n": [7]})}, 1).dumps()
+    text = Record.of(SWEEP[0].description, {"t": pd.DataFrame({"n": [7]})}, 1).dumps()
     save(tmp_path, {f"{SWEEP[0].key}.json": text.replace(old, new)})
     with pytest.raises(InputError, match=f"{SWEEP[0].key}.*{message}"):
         Store(tmp_path).get(SWEEP[0])
 
 
-@pytest.mark.parametrize("text", ["{", Record.of(SWEEP[0], {}, 1).dumps()], ids=["cut short", "undated"])
+@pytest.mark.parametrize("text", ["{", Record.of(SWEEP[0].description, {}, 1).dumps()], ids=["cut short", "undated"])
 def test_a_fresh_run_replaces_a_damaged_record(tmp_path, text):
     run = Run(OVERLAP, "sample", "official")
     save(tmp_path, {f"{run.key}.json": text})
@@ -170,7 +170,7 @@ def test_a_dask_cluster_gives_the_serial_records_although_a_worker_is_killed(tmp
 
 
 def test_a_sweep_that_is_killed_outright_loses_no_finished_run(tmp_path, serial):
-    script = "from runs.test_runner import *; Runner(Store(ROOT / sys.argv[1])).records(SWEEP)"
+    script = "from notebooks.runs.test_runner import *; Runner(Store(ROOT / sys.argv[1])).records(SWEEP)"
     with subprocess.Popen([sys.executable, "-c", script, tmp_path], cwd=ROOT / "tests") as process:
         while len(list(tmp_path.rglob("*.json"))) < 2 and process.poll() is None:
             time.sleep(0.01)

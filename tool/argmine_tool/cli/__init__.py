@@ -12,17 +12,17 @@ from collections.abc import Sequence
 
 from argmine import __version__
 from argmine.errors import ArgmineError, Notice
-from argmine_tool.cli import bench, convert, data, evaluate, parse, reproduce, train
+from argmine_tool.cli import bench, convert, data, evaluate, parse, reproduce, train, verify
 from argmine_tool.cli.options import report
 
 
 def _argument_parser() -> ArgumentParser:
     top = ArgumentParser(
-        prog="argmine", description="Turn texts into argument graphs, and reproduce two papers on argument mining."
+        prog="argmine", description="Reproduce two papers on argument mining, and turn texts into argument graphs."
     )
     top.add_argument("--version", action="version", version=f"argmine {__version__}")
     commands = top.add_subparsers(required=True, metavar="COMMAND")
-    for module in (parse, train, convert, evaluate, reproduce, data, bench):
+    for module in (reproduce, verify, data, bench, parse, train, convert, evaluate):
         command = commands.add_parser(module.__name__.split(".")[-1], help=module.__doc__, description=module.__doc__)
         command.set_defaults(command=module.run)
         module.add_arguments(command)

@@ -1,6 +1,6 @@
 """The systems that the pointer model is compared with: the paper's five, re-implemented, and three that read no word.
 
-To add one, write a function like `heuristics` and call it in `predict`. docs/methods.md has the steps.
+To add one, write a function like `heuristics` and enter it in `names` and `predict`. docs/methods.md has the steps.
 """
 
 from collections import Counter
@@ -9,6 +9,12 @@ from collections.abc import Sequence
 from argmine_papers.potash.baselines import peldszus, stab
 from argmine_papers.potash.baselines.features import Case
 from argmine_papers.potash.baselines.prediction import Prediction
+
+
+def names(single_trees: bool) -> list[str]:
+    """The baselines that `predict` gives."""
+    always = ["Majority", "Link to first", "Link to previous", "Base Classifier", "ILP Joint Model"]
+    return [*always, "Simple", "Best EG", "MP+p"] if single_trees else always
 
 
 def predict(training: Sequence[Case], test: Sequence[Case], single_trees: bool) -> dict[str, list[Prediction]]:
