@@ -3,13 +3,18 @@
 import fnmatch
 import inspect
 import re
+from importlib import import_module
+from pathlib import Path
+from typing import get_type_hints
 
+import matplotlib
 from docutils import nodes
 from docutils.utils.math import MathError
 from docutils.utils.math.latex2mathml import tex2mathml
 from sphinx.util import logging
 
 import argmine
+from argmine_papers.lab.gallery import title
 
 project, release, html_title = "argmine", argmine.__version__, "argmine"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
@@ -32,7 +37,10 @@ toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"
 html_extra_path = ["index.html"]
-html_static_path = ["style.css"]
+# MathML needs a font with a MATH table, which many systems lack. Matplotlib brings one, under a free licence.
+FONTS = Path(matplotlib.get_data_path(), "fonts/ttf")
+html_static_path = ["style.css", *(str(FONTS / name) for name in ("DejaVuSerif.ttf", "DejaVuSerif-Italic.ttf"))]
+html_static_path.append(str(FONTS / "LICENSE_DEJAVU"))
 html_css_files = ["style.css"]
 html_math_renderer = "mathml"
 html_copy_source = html_show_copyright = False
@@ -41,13 +49,32 @@ html_copy_source = html_show_copyright = False
 CHAPTERS = {
     "Notebooks": ["notebooks/*"],
     "Results": ["docs/findings", "figures/README", "docs/methods"],
-    "Manual": ["docs/parsing", "docs/editing", "docs/library", "docs/*"],
+    "Manual": ["docs/reproducing", "docs/data", "docs/library", "docs/parsing", "docs/editing", "docs/*"],
     "Reference": ["book/api", "tool/argmine_tool/parser/models/*/README", "CHANGELOG"],
 }
 
 
+def public(module_name):
+    """Directives for a module's `__all__`, since `automodule` misses what is imported on first use.
+
+    A class of the tool that one of the functions returns follows that function.
+    """
+    module, directives = import_module(module_name), [f".. automodule:: {module_name}\n   :no-members:"]
+    for name in module.__all__:
+        member = getattr(module, name)
+        if inspect.isclass(member):
+            directives.append(f".. autoclass:: {module_name}.{name}")
+        elif inspect.isfunction(inspect.unwrap(member)):
+            directives.append(f".. autofunction:: {module_name}.{name}")
+            if member.__module__.startswith("argmine_tool"):
+                returned = get_type_hints(member).get("return")
+                if getattr(returned, "__module__", "").startswith("argmine_tool"):
+                    directives.append(f".. autoclass:: {returned.__module__}.{returned.__name__}")
+    return "\n\n".join(dict.fromkeys(directives))
+
+
 def complete_page(app, name, source):
-    """Give the README the table of contents, the reference its functions, and each single table a title."""
+    """Give the README the table of contents, the reference its entries, and each single table a title."""
     if name == root_doc:
         listed = []
         for caption, patterns in CHAPTERS.items():
@@ -55,16 +82,16 @@ def complete_page(app, name, source):
             entries = "\n".join(page for page in dict.fromkeys(pages) if page not in listed)
             source[0] += f"\n```{{toctree}}\n:hidden:\n:caption: {caption}\n\n{entries}\n```\n"
             listed += pages
-    elif name == "book/api":  # autodoc does not find the functions that argmine imports on first use
-        names = [each for each in argmine.__all__ if inspect.isfunction(getattr(argmine, each))]
-        source[0] = source[0].replace(".. functions", "\n".join(f".. autofunction:: argmine.{each}" for each in names))
+    elif name == "book/api":
+        source[0] = re.sub(r"^\.\. public:: (\S+)$", lambda match: public(match[1]), source[0], flags=re.MULTILINE)
     elif name.startswith("figures/") and name != "figures/README":
-        source[0] = f"---\norphan: true\nnosearch: true\n---\n# {name.removeprefix('figures/')}\n\n{source[0]}"
+        heading = title(name.removeprefix("figures/"), source[0].partition("\n")[0])
+        source[0] = f"---\norphan: true\nnosearch: true\n---\n# {heading}\n\n{source[0]}"
 
 
-def skip_tuple_fields(app, what, name, member, skip, options):
-    """A named tuple's fields have the docstring "Alias for field number 0"."""
-    return skip or (member.__doc__ or "").startswith("Alias for field")
+def skip_generated(app, what, name, member, skip, options):
+    """Leave out a named tuple's fields, and the methods that scikit-learn adds to each estimator."""
+    return skip or (member.__doc__ or "").startswith("Alias for field") or bool(re.fullmatch(r"set_\w+_request", name))
 
 
 def write_mathml(translator, node):
@@ -82,5 +109,5 @@ def write_mathml(translator, node):
 
 def setup(app):
     app.connect("source-read", complete_page)
-    app.connect("autodoc-skip-member", skip_tuple_fields)
+    app.connect("autodoc-skip-member", skip_generated)
     app.add_html_math_renderer("mathml", (write_mathml, None), (write_mathml, None))
