@@ -7,10 +7,13 @@ export PATH := $(BIN):$(PATH)
 export PYTHONNOUSERSITE := 1
 export JUPYTER_PREFER_ENV_PATH := 1
 
-.PHONY: reproduce env test lint lab book
+.PHONY: reproduce verify env test quick lint lab book
 
 reproduce: env
 	"$(BIN)/argmine" reproduce $(ARGS)
+
+verify: env
+	"$(BIN)/argmine" verify $(ARGS)
 
 env: $(BUILT)
 
@@ -26,6 +29,9 @@ $(BUILT): $(ENVIRONMENT) pyproject.toml
 
 test: env
 	"$(BIN)/pytest" --numprocesses 2 --dist loadfile $(ARGS)
+
+quick: env
+	"$(BIN)/pytest" --numprocesses 2 --dist loadfile -m "not slow and not gpu" $(ARGS)
 
 lint: env
 	"$(BIN)/ruff" check .

@@ -1,6 +1,13 @@
-"""What the docstrings' examples need. The tests' own fixtures are in tests/conftest.py."""
+"""What holds for the docstrings' examples too. The tests' own fixtures are in tests/conftest.py."""
 
 import pytest
+
+
+def pytest_ignore_collect(collection_path, config):
+    """`pytest -m gpu` imports only the files that have such tests, since the others need many more packages."""
+    if config.option.markexpr == "gpu" and collection_path.suffix == ".py":
+        return "mark.gpu" not in collection_path.read_text("utf-8") or None
+    return None
 
 
 @pytest.fixture(autouse=True)

@@ -1,15 +1,24 @@
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
 
 from support import missing
 
-settings.register_profile(
-    "quick", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
-)
-settings.load_profile("quick")
+if find_spec("hypothesis"):  # the GPU's tests do without it
+    from hypothesis import HealthCheck, settings
+
+    options = {"derandomize": True, "deadline": None, "max_examples": 40, "database": None}
+    settings.register_profile("quick", suppress_health_check=list(HealthCheck), **options)
+    settings.load_profile("quick")
+
+SLOW_FIXTURES = {"downloads", "real_formats", "shipped_parser", "tiny_model", "browser"}
+
+
+def pytest_itemcollected(item):
+    if SLOW_FIXTURES.intersection(getattr(item, "fixturenames", ())):
+        item.add_marker("slow")
 
 
 def pytest_runtest_setup(item):

@@ -5,11 +5,11 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from importlib.util import find_spec
 from typing import Any
 
 import joblib
 import numpy as np
-import psutil
 
 from argmine.errors import UnavailableError
 
@@ -38,6 +38,10 @@ def row_blocks(rows: int, columns: int, cells: int = 2**23) -> list[slice]:
 
 def check_memory(rows: int, columns: int, remedy: str) -> None:
     """Refuse a float64 matrix that does not fit, before the system kills the process for it."""
+    if not find_spec("psutil"):  # the kernel needs only NumPy and scikit-learn
+        return
+    import psutil
+
     needed, free = 8 * rows * columns, psutil.virtual_memory().available
     if needed > free:
         raise UnavailableError(

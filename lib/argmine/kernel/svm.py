@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from itertools import combinations
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.svm import SVC
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
@@ -19,6 +18,9 @@ from argmine.kernel.explain import subsequence_shares
 from argmine.kernel.factored import FactoredSequenceKernel
 from argmine.kernel.nystroem import fit_nystroem
 from argmine.kernel.packing import Sequences
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class SequenceKernelSVC(ClassifierMixin, BaseEstimator):
@@ -119,7 +121,7 @@ class SequenceKernelSVC(ClassifierMixin, BaseEstimator):
         scores = self.decision_function(X)
         return self.classes_[scores.argmax(axis=1) if scores.ndim == 2 else (scores > 0).astype(int)]
 
-    def explain(self, sequence: Sequence, top: int | None = 10) -> pd.DataFrame:
+    def explain(self, sequence: Sequence, top: int | None = 10) -> "pd.DataFrame":
         """List the subsequences that weigh most in the decision for the predicted label against the runner-up.
 
         Parameters
@@ -143,6 +145,8 @@ class SequenceKernelSVC(ClassifierMixin, BaseEstimator):
           subsequence  favours
         0     because  Premise
         """
+        import pandas as pd
+
         scores = self.decision_function([sequence])[0]
         winner = int(np.searchsorted(self.classes_, self.predict([sequence])[0]))
         ranking = [0, 1] if len(self.classes_) == 2 else np.argsort(-scores).tolist()

@@ -1,6 +1,7 @@
 """One set of invariants, over every back end."""
 
 import math
+import random
 import re
 import subprocess
 import sys
@@ -8,8 +9,6 @@ from functools import partial
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from argmine.errors import InputError, UnavailableError
 from argmine.kernel import FactoredSequenceKernel, backends, explain_backends, matching_subsequences
@@ -22,6 +21,7 @@ from oracles import normalized_kernel, subsequence_kernel
 # Limits so small that a few short sequences need many launches, and the path for long sequences.
 CRAMPED = {"threads": 32, "rows": 7, "shared_bytes": 1000, "scratch_bytes": 6000}
 GPU = [pytest.param(name, marks=pytest.mark.gpu) for name in ("cuda", "cuda, cramped")]
+ON_HOST = [pytest.param(name, marks=pytest.mark.slow) for name in ("cuda on the host", "cuda on the host, cramped")]
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +29,7 @@ def on_host(tmp_path_factory):
     return HostDevice(tmp_path_factory.mktemp("cuda"))
 
 
-@pytest.fixture(params=["numpy", "numba", "cuda on the host", "cuda on the host, cramped", *GPU])
+@pytest.fixture(params=["numpy", "numba", *ON_HOST, *GPU])
 def Kernel(request, monkeypatch):
     if request.param.startswith("cuda"):
         device = request.getfixturevalue("on_host") if "host" in request.param else CudaDevice()
@@ -40,32 +40,29 @@ def Kernel(request, monkeypatch):
 
 
 def random_sequences(count, longest, seed=0):
-    random = np.random.default_rng(seed)
-    return [list(map(tuple, random.integers(0, 4, (size, 3)).tolist())) for size in random.integers(0, longest, count)]
+    draw = np.random.default_rng(seed).integers
+    return [list(map(tuple, draw(0, 4, (size, 3)).tolist())) for size in draw(0, longest, count)]
 
 
-@st.composite
-def problems(draw):
-    n, weights = draw(st.sampled_from([(1, (1, 1, 1)), (2, (2, 0.5, 1)), (3, (3,)), (3, (1, 0, 2)), (4, (1, 1))]))
-    sequences = st.lists(st.lists(st.tuples(*[st.integers(0, 2)] * len(weights)), max_size=6), min_size=1, max_size=3)
-    settings = {
-        "n": n,
-        "weights": weights,
-        "decay": draw(st.sampled_from([0.1, 0.5, 0.9, 1.0])),
-        "form": draw(st.sampled_from(["span", "gap"])),
-        "order_weights": draw(st.none() | st.lists(st.sampled_from([0, 0.5, 2]), min_size=n, max_size=n).filter(any)),
-    }
-    return settings, draw(sequences), draw(sequences)
+def problems():
+    """Settings with two lists of short sequences. They are drawn without Hypothesis, which a GPU's machine may lack."""
+    draw = random.Random(0)
+    for n, weights in [(1, (1, 1, 1)), (2, (2, 0.5, 1)), (3, (3,)), (3, (1, 0, 2)), (4, (1, 1))] * 8:
+        order_weights = draw.sample([2, *draw.choices([0, 0.5, 2], k=n - 1)], n)
+        settings = {"n": n, "weights": weights, "order_weights": draw.choice([None, order_weights])}
+        settings |= {"decay": draw.choice([0.1, 0.5, 0.9, 1.0]), "form": draw.choice(["span", "gap"])}
+        sequences = [[tuple(draw.choices(range(3), k=len(weights))) for _ in range(draw.randint(0, 6))] for _ in "abcd"]
+        cut = draw.randint(1, 3)
+        yield settings, sequences[:cut], sequences[cut:]
 
 
-@given(problem=problems())
-def test_equals_enumeration(Kernel, problem):
-    settings, X, Y = problem
-    for normalize, oracle in ((False, subsequence_kernel), (True, normalized_kernel)):
-        kernel, close = Kernel(normalize=normalize, **settings), partial(np.testing.assert_allclose, rtol=1e-4)
-        close(kernel(X, Y), [[oracle(x, y, **settings) for y in Y] for x in X])
-        close(kernel(X), [[oracle(x, y, **settings) for y in X] for x in X])
-        close(kernel.diag(X), [oracle(x, x, **settings) for x in X])
+def test_equals_enumeration(Kernel):
+    for settings, X, Y in problems():
+        for normalize, oracle in ((False, subsequence_kernel), (True, normalized_kernel)):
+            kernel, close = Kernel(normalize=normalize, **settings), partial(np.testing.assert_allclose, rtol=1e-4)
+            close(kernel(X, Y), [[oracle(x, y, **settings) for y in Y] for x in X])
+            close(kernel(X), [[oracle(x, y, **settings) for y in X] for x in X])
+            close(kernel.diag(X), [oracle(x, x, **settings) for x in X])
 
 
 @pytest.mark.parametrize(("decay", "expected"), [(1, [7, 16, 12]), (0.5, [1.75, 0.484375, 0.09375])])
@@ -108,7 +105,9 @@ def test_long_sequences_against_the_closed_form(Kernel, length, n):
 
 
 @pytest.mark.parametrize("on_device", [False, True])
-@pytest.mark.parametrize("where", ["host", pytest.param("cuda", marks=pytest.mark.gpu)])
+@pytest.mark.parametrize(
+    "where", [pytest.param("host", marks=pytest.mark.slow), pytest.param("cuda", marks=pytest.mark.gpu)]
+)
 def test_a_matrix_too_large_for_the_gpu_is_done_in_bands(request, monkeypatch, where, on_device):
     device = request.getfixturevalue("on_host") if where == "host" else CudaDevice()
     X = random_sequences(40, 12)
@@ -133,11 +132,10 @@ def test_a_value_past_double_precision_is_an_error():
         FactoredSequenceKernel(3, 1, (1e200,), normalize=False, backend="numpy")([list("abc")])
 
 
-@given(problem=problems())
-def test_the_listed_matches_add_up(problem):
-    settings, (x, *_), (y, *_) = problem
-    terms = matching_subsequences(FactoredSequenceKernel(**settings), x, y)
-    assert sum(each.value for each in terms) == pytest.approx(subsequence_kernel(x, y, **settings))
+def test_the_listed_matches_add_up():
+    for settings, (x, *_), (y, *_) in problems():
+        terms = matching_subsequences(FactoredSequenceKernel(**settings), x, y)
+        assert sum(each.value for each in terms) == pytest.approx(subsequence_kernel(x, y, **settings))
 
 
 def test_tokens_may_be_lists_or_arrays():
@@ -182,6 +180,18 @@ def test_a_back_end_that_cannot_run(monkeypatch):
     assert re.search(r"auto picks numba.*cupy: no driver", explain_backends(), re.DOTALL)
 
 
+def test_when_numbas_internals_change_numpy_takes_over(monkeypatch):
+    def fail(*_):
+        raise AttributeError("module 'numba.core.cgutils' has no attribute 'for_range'")
+
+    monkeypatch.setattr("argmine.kernel.backends.numba.fill_band", fail)
+    probe = backends._probe.__wrapped__
+    monkeypatch.setattr(backends, "_probe", lambda name: "no driver" if name == "cupy" else probe(name))
+    assert FactoredSequenceKernel(weights=(1,), normalize=False)([["a", "b"]]) == 3
+    assert re.search(r"auto picks numpy.*for_range", explain_backends(), re.DOTALL)
+
+
+@pytest.mark.slow
 def test_without_numba_or_cupy_numpy_takes_over():
     code = """import sys; sys.modules["numba"] = sys.modules["cupy"] = None
 from argmine.kernel import FactoredSequenceKernel
@@ -189,6 +199,7 @@ kernel = FactoredSequenceKernel(weights=(1,), normalize=False); print(kernel.bac
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "numpy [[3.]]\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("precision", [np.float32, np.float64])
 @pytest.mark.parametrize(("order", "factors"), [(1, 3), (2, 3), (3, 1), (3, 3), (6, 3)])
 def test_nvrtc_compiles_every_entry_without_spills(order, factors, precision):

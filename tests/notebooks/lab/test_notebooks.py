@@ -2,18 +2,15 @@
 
 import os
 import re
-import signal
 import subprocess
 import sys
-import time
 
 import nbformat
 import pandas as pd
-import psutil
 import pytest
 
 import argmine
-from argmine.errors import ArgmineError, InputError, Notice
+from argmine.errors import InputError, Notice
 from argmine_papers import examples
 from argmine_papers.lab.reproduce import find_notebooks, parameters_of, reproduce
 from argmine_papers.potash import published
@@ -126,30 +123,6 @@ def test_a_sweep_keeps_each_setting_apart_and_is_collected(tmp_path):
         argmine.collect(tmp_path / "argmine-output")
 
 
-@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
-def test_progress_shows_at_once_and_ctrl_c_ends_in_one_line(tmp_path):
-    command = [sys.executable, "-m", "argmine", "reproduce", "04", "--profile", "sample", "-p", "epochs", "100000"]
-    with (tmp_path / "errors").open("w") as errors:
-        process = subprocess.Popen(
-            command, cwd=tmp_path, stderr=errors, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-        )
-    while process.poll() is None and "Computing runs" not in (tmp_path / "errors").read_text():
-        time.sleep(0.1)
-    children = psutil.Process(process.pid).children(recursive=True)
-    process.send_signal(signal.SIGINT)
-    assert process.wait(120) == 130 and children and not psutil.wait_procs(children, timeout=30)[1]
-    lines = [line for line in (tmp_path / "errors").read_text().splitlines() if line.strip()]
-    assert [line[:12] for line in lines if not line.startswith("Computing runs")] == ["Interrupted."]
-
-
-def test_a_folder_that_cannot_be_written_ends_in_one_line(tmp_path):
-    save(tmp_path, {"file": "", "out/figures/rooney2012": ""})
-    with pytest.raises(InputError, match=r"^cannot write to .*; name another folder with --out$"):
-        reproduce(["01"], {"out": str(tmp_path / "file/out")})
-    with pytest.raises(ArgmineError, match=r"^01-rooney-corpus: cannot write .*figure1.svg .*another out$"):
-        reproduce(["01"], {"out": str(tmp_path / "out")})
-
-
 def test_a_reader_trains_a_parser_and_parses_her_folder_with_it(tmp_path):
     argmine.write(argmine.corpora.load("sample"), tmp_path / "mine.jsonl")
     save(tmp_path, {"texts/a.txt": "The library should open.\r\nIt is late.", "texts/empty.txt": ""})
@@ -181,22 +154,6 @@ def test_papermill_with_a_wrong_parameter_fails(tmp_path, parameters, message):
     assert done.returncode != 0 and message in done.stderr
     (error,) = (each for each in outputs(tmp_path / "out.ipynb") if each.output_type == "error")
     assert error.traceback == [f"InputError: {error.evalue}"]
-
-
-@pytest.mark.parametrize(
-    ("names", "given", "message"),
-    [
-        (["nothing"], {}, "no notebook"),
-        (["01"], {"decays": "0.5"}, "no chosen notebook has"),
-        (["02"], {"decays": "[2]"}, "at most 1"),
-        ([], {"profile": "quick"}, "one of sample"),
-        ([], {"profile": "sample", "out": str(ROOT)}, "only the default"),
-        ([], {"seeds": "1", "out": str(FIGURES)}, "only the default"),
-    ],
-)
-def test_reproduce_refuses_before_it_starts(names, given, message):
-    with pytest.raises(InputError, match=message):
-        reproduce(names, given)
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem)

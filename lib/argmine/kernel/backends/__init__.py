@@ -21,17 +21,23 @@ def _start(name: str) -> Backend:
         from argmine.kernel.backends.cupy import CudaDevice, CupyBackend
 
         # Without a GPU, CuPy imports and accepts any source. Only a launch shows whether it works.
-        backend = CupyBackend(CudaDevice())
-        if backend.diagonal(Recurrence(1, (1,), (1, 1), np.float32), pack([[["a", "b"]]], [1])[0]) != 3:
-            raise RuntimeError("a trial launch gave a wrong value")
-        return backend
+        return _tried(CupyBackend(CudaDevice()))
     if name == "numba":
         from argmine.kernel.backends.numba import NumbaBackend
 
-        return NumbaBackend()
+        # Its inner loop is generated through numba's internals, which a new version may change.
+        return _tried(NumbaBackend())
     from argmine.kernel.backends.numpy import NumpyBackend
 
     return NumpyBackend()
+
+
+def _tried(backend: Backend) -> Backend:
+    """Compute one value, with the paper's order and number of factors so that the compiled code is used again."""
+    (sequence,) = pack([[[(1, 1, 1), (2, 2, 2)]]], [1, 1, 1])
+    if backend.diagonal(Recurrence(1, (1, 1, 1), (1, 1), np.float32), sequence) != 3 + 3 + 3 * 3:
+        raise RuntimeError("a trial gave a wrong value")
+    return backend
 
 
 @cache

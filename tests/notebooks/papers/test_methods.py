@@ -1,0 +1,150 @@
+"""What a run counts is what its method predicted for held-out documents, by a second and plainer way of counting."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+import pytest
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+
+from argmine import Document, corpora, text
+from argmine.decoding import spanning_forest
+from argmine.errors import InputError
+from argmine.kernel import SequenceKernelSVC
+from argmine.pointer import JointPointer
+from argmine_papers.potash import baselines
+from argmine_papers.potash.baselines.features import cases
+from argmine_papers.potash.experiments import Potash
+from argmine_papers.potash.methods import BASELINES, OVERLAP, POINTER
+from argmine_papers.rooney.baselines import tfidf_classifier
+from argmine_papers.rooney.experiments import Rooney
+from argmine_papers.rooney.methods import CORPUS_STATS
+from argmine_papers.runs.profiles import PROFILES
+from argmine_papers.runs.run import Run
+from argmine_papers.runs.runner import compute
+from oracles import is_forest
+
+SAMPLE, BLANK = corpora.load("sample"), {"model": "blank"}
+TINY = {"input_size": 16, "encoder_size": 8, "epochs": 2, "device": "cpu"}
+POTASH, ROONEY = Potash(None, PROFILES["sample"]), Rooney(None, PROFILES["sample"], cost=3, seed=4)
+
+
+def parts(examples, split):
+    training, test = corpora.split("sample", split)
+    return [each for each in examples if each.document in training], [
+        each for each in examples if each.document in test
+    ]
+
+
+def link_counts(gold, links):
+    """Go through every ordered pair."""
+    counts = Counter()
+    for passage, predicted in zip(gold, links, strict=True):
+        for pair in permutations(range(len(passage)), 2):
+            counts[passage.heads[pair[0]] == pair[1], pair in predicted] += 1
+    return [counts[True, True], counts[False, True], counts[True, False], counts[False, False]]
+
+
+def recorded(table):
+    return table[["link tp", "link fp", "link fn", "no_link tp"]].sum().tolist()
+
+
+def test_the_pointer_models_counts():
+    record = compute(Run(POINTER, "sample", "official", 3, BLANK, TINY))
+    training, test = parts(text.passages(SAMPLE, **BLANK), "official")
+    model = JointPointer(seed=3, **TINY).fit(training, progress=False)
+    guesses = model.predict(test)
+    links = [set(enumerate(guess.heads)) for guess in guesses]
+    assert recorded(record["test"]) == link_counts(test, links) and record["test"]["link fp"].sum() > 0
+    assert list(record["test"].index) == corpora.split("sample", "official")[1]
+    types = [
+        pair for gold, guess in zip(test, guesses, strict=True) for pair in zip(gold.types, guess.types, strict=True)
+    ]
+    assert record["test"].filter(regex="^type.* tp").sum().sum() == sum(a == b for a, b in types) < len(types)
+    for name, sizes in {"1-3": (1, 2, 3), "4-7": (4, 5, 6, 7), "8-11": (8, 9, 10, 11)}.items():
+        chosen = [(gold, own) for gold, own in zip(test, links, strict=True) if len(gold) in sizes]
+        assert recorded(record[name]) == link_counts(*zip(*chosen, strict=True))
+    forests = [set(enumerate(spanning_forest(guess.link_scores))) for guess in guesses]
+    assert recorded(record["forest"]) == link_counts(test, forests)
+    faults = record["forest"].sum()
+    assert (faults["passages"], faults["cycles"]) == (len(test), sum(not is_forest(guess.heads) for guess in guesses))
+    assert list(record["curve"].loss) == pytest.approx([each["loss"] for each in model.curve_], abs=1e-4)
+    assert "watched_link_macro" not in record["curve"]
+
+
+def test_single_trees_are_decoded_as_single_trees():
+    trees = [each for each in text.passages(SAMPLE, **BLANK) if sum(a == b for a, b in enumerate(each.heads)) == 1]
+    tables = POINTER.compute(
+        Run(POINTER, "microtexts", "inner-0", settings=TINY | {"alpha": 1}), trees, corpora.split("sample", "dev")
+    )
+    counts = tables["forest"].sum()
+    assert counts["link fp"] == counts["link fn"]
+    assert "1-3" not in tables and "watched_link_macro" in tables["curve"] and tables["test"].filter(like="type").empty
+
+
+def test_the_baselines_counts():
+    record = compute(Run(BASELINES, "sample", "fold-3", 0, BLANK, {"single_trees": True}))
+    training, test = parts(cases(SAMPLE, **BLANK), "fold-3")
+    predictions = baselines.predict(training, test, single_trees=True)
+    assert sorted(record.tables) == sorted(baselines.names(single_trees=True))
+    for name, guesses in predictions.items():
+        assert recorded(record[name]) == link_counts(test, [guess.links for guess in guesses])
+
+
+@pytest.mark.parametrize(
+    ("run", "estimator"),
+    [
+        (ROONEY.kernel(n=3, decay=0.5, weights=(2, 1, 0)), SequenceKernelSVC(3, 0.5, (2, 1, 0), C=3)),
+        (
+            ROONEY.kernel(form="gap", decay=0.5, landmarks=20),
+            SequenceKernelSVC(2, 0.5, form="gap", C=3, landmarks=20, random_state=4),
+        ),
+        (ROONEY.tfidf(), tfidf_classifier()),
+    ],
+    ids=["exact", "landmarks", "TF-IDF"],
+)
+def test_a_cross_validation_is_scikit_learns(run, estimator):
+    sentences = text.sentences(SAMPLE, **BLANK)
+    gold = [each.label for each in sentences]
+    folds = StratifiedKFold(3, shuffle=True, random_state=4)
+    guesses = cross_val_predict(estimator, [each.tokens for each in sentences], gold, cv=folds)
+    record = compute(run)
+    for table in (record["folds"], record["texts"]):
+        assert +Counter(table.sum().to_dict()) == Counter(f"{a}>{b}" for a, b in zip(gold, guesses, strict=True))
+    assert record["folds"].sum(axis=1).tolist() == [len(test) for _, test in folds.split(gold, gold)]
+
+
+def test_twins_are_counted():
+    first, second = SAMPLE[1:3]
+    relabelled = replace(first, id="again", components=first.components[:1], relations=())
+    one, other, again = (text.sentences([each], **BLANK) for each in (first, second, relabelled))
+    tables = CORPUS_STATS.compute(None, CORPUS_STATS.prepare([first, second, relabelled], **BLANK), None)
+    agreeing = 2 * sum(a.label == b.label for a, b in zip(one, again, strict=True))
+    assert tables["twins"]["count"].tolist() == [3, 2, 2 * len(one) + len(other), 2 * len(one), agreeing]
+    assert 0 < agreeing < 2 * len(one)
+    assert +Counter(tables["labels"]["count"].to_dict()) == Counter(each.label for each in one + other + again)
+
+
+def test_the_overlap_is_the_share_of_five_word_phrases():
+    words = [f"w{number}" for number in range(30)]
+    texts = {"a": words[:10], "b": words[20:], "c": words[4:12], "d": words[:9]}
+    documents = [Document(name, " ".join(each)) for name, each in texts.items()]
+    tables = OVERLAP.compute(None, documents, (["b", "a", "d"], ["c"]))
+    assert tables["overlap"].loc["c"].tolist() == ["a", 2 / 4]
+    np.testing.assert_allclose(tables["training"].share, [0, 5 / 6, 1])
+
+
+@pytest.mark.parametrize(
+    ("ask", "message"),
+    [
+        (lambda: POTASH.microtexts("MP+p", links="all-to-target"), "takes no option, but got links"),
+        (lambda: POTASH.microtexts("Joint model"), "no row 'Joint model'; choose from .*Joint Model"),
+        (lambda: POTASH.essays("MP+p"), "essays have no row"),
+        (lambda: POTASH.essays(drop=0.5), "no setting 'drop'"),
+        (lambda: ROONEY.kernel(order=3), "no setting 'order'"),
+    ],
+)
+def test_what_a_row_would_ignore_is_an_error(ask, message):
+    with pytest.raises(InputError, match=message):
+        ask()
