@@ -20,6 +20,9 @@ FONT, LINE, PAD, GAP = 13, 17, 8, 14
 MARK_RADIUS = 7
 MAX_DEPTH = 7  # deeper components are indented no further
 
+DOUBTFUL = 0.5  # a link with a lower confidence is more likely wrong than right, and is drawn as doubtful
+NO_ARGUMENT = "no argument found"  # what a view says of a document without components
+
 # Okabe and Ito's colours, which stay apart under colour blindness.
 EDGE_COLOURS = {"support": "#0072B2", "attack": "#D55E00", None: "#666666"}
 EDGE_SIGNS = {"support": "+", "attack": "×", None: "·"}
@@ -81,6 +84,11 @@ def outline(document: Document, *, to_partner: bool = False, stances: bool = Tru
     return list(nodes.values())
 
 
+def items(document: Document) -> list[Component | Relation]:
+    """All that can be pointed at: the components, the relations, and the stances that are drawn as links."""
+    return [*document.components, *document.relations, *document.stances()]
+
+
 def fills(document: Document) -> dict[str, str]:
     """A background colour for each type of component in a document."""
     return palette(component.type for component in document.components)
@@ -101,9 +109,16 @@ def palette(names: Iterable[str]) -> dict[str, str]:
     return colours
 
 
+def is_doubtful(part: Component | Relation) -> bool:
+    """Whether it is a link whose confidence, rounded as the views show it, is under `DOUBTFUL`."""
+    return isinstance(part, Relation) and part.confidence is not None and round(part.confidence, 2) < DOUBTFUL
+
+
 def with_confidence(name: str, part: Component | Relation) -> str:
-    """A name followed by the part's confidence, if it has one: ``Claim 93%``."""
-    return name if part.confidence is None else f"{name} {part.confidence:.0%}"
+    """A name followed by the part's confidence, if it has one: ``Claim 93%``, or ``supports 40% (doubtful)``."""
+    if part.confidence is None:
+        return name
+    return f"{name} {part.confidence:.0%}{' (doubtful)' if is_doubtful(part) else ''}"
 
 
 @dataclass(frozen=True)

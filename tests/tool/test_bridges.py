@@ -1,5 +1,6 @@
 import io
 import json
+from dataclasses import replace
 
 import networkx as nx
 import pandas as pd
@@ -9,9 +10,9 @@ from hypothesis import given
 import argmine
 from argmine import Document
 from argmine.corpora.bundled import marked_up
-from argmine.errors import InputError
+from argmine.errors import InputError, Notice
 from strategies import documents
-from support import debate
+from support import debate, notes
 
 ESSAY = marked_up("essay", "[M Go home]. [C- It is early], as [P+2 the sun is up].")
 
@@ -43,6 +44,25 @@ def test_stances_undercuts_and_linked_premises_are_edges_between_components():
     assert components.loc[1, ["document", "start", "end", "attributes.Stance"]].tolist() == ["essay", 9, 20, "Against"]
     assert relations[relations.stance][["source", "target", "type"]].to_numpy().tolist() == [["T2", "T1", "Against"]]
     assert len(relations.merge(components, left_on=["document", "target"], right_on=["document", "id"])) == 6
+
+
+def test_her_columns_come_through_to_the_frames_and_the_csv(tmp_path):
+    hers = {"group": "=residents", "text": "a note", "date": "2024-03-01"}
+    documents = [replace(debate(), metadata=hers), ESSAY, Document("empty", "Hello.", metadata={"group": "traders"})]
+    for frame in argmine.to_frames(documents):
+        assert frame.loc[0, [f"metadata.{name}" for name in hers]].tolist() == list(hers.values())
+        assert frame[frame.document == "essay"]["metadata.group"].isna().all()
+    assert frame.group.dropna().tolist() == ["R3", "R3"]
+    with notes():
+        components, relations = (pd.read_csv(path) for path in argmine.write(documents, tmp_path, "csv"))
+    assert components["metadata.group"].dropna().unique().tolist() == ["'=residents", "traders"]
+    assert relations["metadata.date"].dropna().tolist() == ["2024-03-01"] * 4
+
+
+def test_documents_with_one_id_are_not_merged():
+    with pytest.warns(Notice, match="2 document"):
+        components, _ = argmine.to_frames([debate("a"), debate("a"), debate("a (2)"), debate("a")])
+    assert components.document.unique().tolist() == ["a", "a (3)", "a (2)", "a (4)"]
 
 
 @given(document=documents())

@@ -1,11 +1,14 @@
 """Documents as two pandas tables: one of components and one of relations."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import pandas as pd
 
 from argmine.document import Document, as_documents
+from argmine.errors import notify
 
 _COMPONENT_COLUMNS = "document id type text start end spans confidence notes"
 _RELATION_COLUMNS = "document id source target type polarity undercuts group stance confidence notes"
@@ -18,16 +21,19 @@ def to_frames(documents: Document | Iterable[Document]) -> tuple[pd.DataFrame, p
     Parameters
     ----------
     documents : Document or iterable of Document
+        One that repeats the id of an earlier one is renamed, as in ``text-1 (2)``, and a `Notice` warning says so.
 
     Returns
     -------
     components : DataFrame
         `document`, `id`, `type`, `text`, `start`, `end`, `spans` (as ``0:12; 20:31``), `confidence` and `notes`, then
-        a column such as ``attributes.Stance`` for each attribute. An implicit proposition has no offsets.
+        a column such as ``attributes.Stance`` for each attribute. An implicit proposition has no offsets. Last
+        comes the document's metadata, with a column such as ``metadata.group`` for each key.
     relations : DataFrame
         `document`, `id`, `source`, `target`, `type`, `polarity` (support or attack), `undercuts`, `group`, `stance`,
-        `confidence`, `notes` and the attributes. A claim's stance is a row too, with `stance` true. `source` and
-        `target` are always components: an undercut points to the source of the relation that `undercuts` names.
+        `confidence`, `notes`, the attributes and the metadata. A claim's stance is a row too, with `stance` true.
+        `source` and `target` are always components: an undercut points to the source of the relation that
+        `undercuts` names.
 
     Examples
     --------
@@ -36,14 +42,35 @@ def to_frames(documents: Document | Iterable[Document]) -> tuple[pd.DataFrame, p
     >>> sorted(relations[relations.polarity == "attack"].type.unique())
     ['Against', 'attacks']
     """
+    documents = with_distinct_ids(as_documents(documents))
+    metadata = list(dict.fromkeys(f"metadata.{key}" for document in documents for key in document.metadata))
     components, relations = [], []
-    for document in as_documents(documents):
+    for document in documents:
+        shared = {"document": document.id} | {f"metadata.{key}": value for key, value in document.metadata.items()}
         own_components, own_relations = document.to_rows()
-        components += [row | {"document": document.id} for row in own_components]
-        relations += [row | {"document": document.id} for row in own_relations]
-    return _frame(components, _COMPONENT_COLUMNS.split()), _frame(relations, _RELATION_COLUMNS.split())
+        components += [row | shared for row in own_components]
+        relations += [row | shared for row in own_relations]
+    return _frame(components, _COMPONENT_COLUMNS.split(), metadata), _frame(
+        relations, _RELATION_COLUMNS.split(), metadata
+    )
 
 
-def _frame(rows: list[dict[str, Any]], fixed: list[str]) -> pd.DataFrame:
-    columns = fixed + sorted(set().union(*rows).difference(fixed))
+def with_distinct_ids(documents: list[Document]) -> list[Document]:
+    """Rename each document that repeats an earlier one's id, because a table would merge the two."""
+    taken = {document.id for document in documents}
+    if len(taken) == len(documents):
+        return documents
+    numbers = {name: count(2) for name in taken}
+    distinct: dict[str, Document] = {}
+    for document in documents:
+        if document.id in distinct:
+            names = (f"{document.id} ({number})" for number in numbers[document.id])
+            renamed = document = replace(document, id=next(name for name in names if name not in taken))
+        distinct[document.id] = document
+    notify(f"{len(documents) - len(taken):,} document(s) repeat an id, and were renamed as in {renamed.id!r}")
+    return list(distinct.values())
+
+
+def _frame(rows: list[dict[str, Any]], first: list[str], last: list[str]) -> pd.DataFrame:
+    columns = first + sorted(set().union(*rows).difference(first, last)) + last
     return pd.DataFrame(rows, columns=columns).astype({name: _NOT_TEXT.get(name, "string") for name in columns})

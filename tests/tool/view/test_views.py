@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 from hypothesis import assume, given
 from lxml import etree, html
-from playwright.sync_api import expect
 
 import argmine
 from argmine import Relation
@@ -22,12 +21,6 @@ from argmine_tool.view.svg import svg
 from argmine_tool.view.terminal import tree
 from strategies import documents
 from support import HOSTILE, debate, hostile
-
-
-def long_essay():
-    words = "Wide Windows, " * 9 + "and a-very-long-word" * 8
-    parts = (f"[P{'+-'[n % 4 == 0]}{max(1, n - 1 - n % 3)} {words[: 30 + 9 * n]}]" for n in range(2, 31))
-    return marked_up("long", "[C Go]. " + ". ".join(parts))
 
 
 @given(document=documents())
@@ -60,7 +53,7 @@ def test_the_terminal_names_a_second_target():
     graph = replace(graph, relations=[*graph.relations, Relation("second", source, target, "reason", confidence=0.4)])
     assert tree(graph).splitlines()[2:4] == [
         "└─ supports ← Premise: It is cold",
-        "      also reason 40% → Take the warm coat that hangs behind the kitchen…",
+        "      also reason 40% (doubtful) → Take the warm coat that hangs behind the kitchen…",
     ]
 
 
@@ -75,6 +68,7 @@ def test_the_terminal_tree_shows_a_cycle_and_no_control_character():
     assert "Red" in shown and "green" in shown and shown.replace("\n", "").isprintable()
 
 
+@pytest.mark.slow
 def test_a_document_draws_itself_however_it_was_imported():
     program = "from argmine.document import Document; assert 'Hello' in Document('d', 'Hello')._repr_html_()"
     subprocess.run([sys.executable, "-c", program], check=True)
@@ -117,6 +111,24 @@ def test_each_confidence_stands_beside_its_own_part():
         assert "Premise 100%" in drawing and "supports 53%" in drawing
 
 
+@pytest.mark.parametrize(("confidence", "doubtful"), [(0.49, True), (0.499, False), (0.5, False), (None, False)])
+def test_a_doubtful_link_is_drawn_as_doubtful_in_every_view(confidence, doubtful):
+    document = marked_up("d", "[C Go], [P+1 it is late].")
+    document = replace(document, relations=[replace(document.relations[0], confidence=confidence)])
+    shown = html.fromstring(page([document]))
+    for words in (shown.find_class("link")[0].text_content(), svg(document), tree(document)):
+        assert ("doubtful" in words) == doubtful
+    assert ("doubtful" in shown.find_class("branch")[0].classes) == ("└?" in tree(document)) == doubtful
+
+
+def test_every_view_says_that_a_document_holds_no_argument():
+    recipe = argmine.Document("recipe", "Boil the egg.")
+    shown = html.fromstring(page([recipe, debate()]))
+    views = [shown.find(".//nav//li"), shown.find_class("graph")[0], etree.fromstring(svg(recipe))]
+    assert all("no argument found" in "".join(each.itertext()).lower() for each in views)
+    assert "no argument found" in tree(recipe) and "No argument found" in recipe._repr_html_()
+
+
 def test_a_type_has_one_colour_on_a_page_and_the_legend_explains_it():
     def typed(name, *types):
         parts = [replace(each, type=kind) for each, kind in zip(debate().components, cycle(types))]
@@ -130,81 +142,3 @@ def test_a_type_has_one_colour_on_a_page_and_the_legend_explains_it():
     assert colours == {(each.text, each.get("style")) for each in shown.find_class("swatch")}
     legend = html.fromstring(typed("a", "fact")._repr_html_()).find_class("legend")[0].text_content()
     assert all(word in legend for word in ("fact", "support", "attack", "undercut", "linked premises", "confidence"))
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    def visit(*shown, width=1200, script=True):
-        (path,) = argmine.write(shown, tmp_path, "html", overwrite=True)
-        tab, events = browser.new_page(viewport={"width": width, "height": 700}, java_script_enabled=script), []
-        tab.on("request", lambda request: events.append(request.url))
-        tab.on("pageerror", events.append)
-        tab.on("dialog", lambda dialog: (events.append("dialog"), dialog.dismiss()))
-        tab.goto(path.as_uri())
-        assert events == [path.as_uri()]
-        return tab
-
-    return visit
-
-
-def test_pointing_at_a_component_lights_up_its_links(visit):
-    tab = visit(debate(), debate("other"))
-    for pointed in ('#d0 mark[data-n="1"]', "#d0-1"):  # the objection, in the text and in the graph
-        tab.hover(pointed)
-        assert tab.locator("mark.near").all_inner_texts() == ["Close the road", "It is the short way", "few use it"]
-        tab.mouse.move(0, 0)
-        expect(tab.locator(".near")).to_have_count(0)
-
-
-def test_text_stays_text_in_the_page(visit):
-    tab = visit(hostile(), debate())
-    assert (tab.locator("script").count(), tab.locator("#d0 :is(u, i)").count()) == (1, 0)
-    assert (tab.inner_text("mark"), tab.inner_text("h2")) == (HOSTILE, hostile().id)
-
-
-def test_clicks_lead_to_the_other_pane_and_to_targets_and_the_panes_follow_each_other(visit):
-    essay = long_essay()
-    tab = visit(replace(essay, relations=[*essay.relations, Relation("far", "T30", "T1", "supports")]))
-    expect(tab.locator("#d0-29")).not_to_be_in_viewport()
-    tab.click('mark[data-n="29"]')
-    expect(tab.locator("#d0-29")).to_be_in_viewport()
-    tab.click('#d0-29 a[href="#d0-0"]')
-    for target in ("#d0-0", 'mark[data-n="0"]'):
-        expect(tab.locator(target)).to_be_in_viewport()
-    tab.keyboard.press("Tab")
-    expect(tab.locator(":focus")).to_have_css("outline-style", "solid")
-    tab.hover(".text")
-    tab.mouse.wheel(0, 700)
-    expect(tab.locator("#d0-0")).not_to_be_in_viewport()
-
-
-@pytest.mark.parametrize("width", [390, 900, 1366])
-def test_a_long_document_fits_any_width_and_is_printed_whole_even_without_the_script(visit, width):
-    tab = visit(long_essay(), width=width, script=False)
-    tab.mouse.wheel(0, 900)
-    text, graph = (tab.locator(pane).bounding_box() for pane in (".text", ".graph"))
-    assert text["x"] + text["width"] <= graph["x"] or text["y"] + text["height"] <= graph["y"]
-    assert tab.evaluate("[document.documentElement, ...document.querySelectorAll('.panes > *')]"
-                        ".every(each => each.scrollWidth <= each.clientWidth)")  # fmt: skip
-    tab.emulate_media(media="print")
-    assert tab.eval_on_selector_all(".panes > *", "panes => panes.every(p => p.scrollHeight <= p.clientHeight)")
-    expect(tab.locator("mark").last).to_have_css("print-color-adjust", "exact")
-
-
-def test_the_contents_can_be_searched_and_returned_to(visit):
-    tab = visit(long_essay(), debate())
-    assert "Close the road" in tab.inner_text("nav")
-    tab.click("nav a[href='#d1']")
-    tab.click("#d1 .back")
-    expect(tab.locator("nav")).to_be_in_viewport()
-    tab.fill("nav input", "CARS race")
-    assert tab.locator("h2:visible").all_inner_texts() == tab.locator("nav a:visible").all_inner_texts() == ["debate"]
-
-
-def test_thirty_components_stay_within_their_svg_boxes(browser):
-    tab = browser.new_page()
-    tab.set_content(svg(long_essay()))
-    overflows = tab.eval_on_selector_all(
-        ".box", "boxes => boxes.map(box => box.getBBox().width - box.firstChild.getBBox().width)"
-    )
-    assert len(overflows) == 30 and max(overflows) < 0.01

@@ -1,18 +1,23 @@
 // The editor's controls. They send commands to the kernel (see session.py), and show the state that it sends back.
-// The functions of view.js come before this file. Users' text enters only as text nodes, or escaped by the kernel.
-// An answer can come at any time, so showing it must leave what she is typing or selecting as it is.
+// The functions of view.js and caret.js come before this file. Users' text enters only as text nodes, or escaped by
+// the kernel. An answer can come at any time, so showing it must leave what she is typing or selecting as it is.
 
 const KEYS = {
-  j: ["step", 1], k: ["step", -1], n: ["unsure"], Enter: ["confirm"], s: ["stance"], l: ["link"], Escape: ["cancel"],
+  j: ["step", 1], k: ["step", -1], ArrowDown: ["step", 1], ArrowUp: ["step", -1], n: ["unsure"], "<": ["turn", -1], ">": ["turn", 1],
   "[": ["nudge", false, false], "]": ["nudge", false, true], "{": ["nudge", true, false], "}": ["nudge", true, true],
-  Delete: ["remove"], Backspace: ["remove"], u: ["undo"], U: ["redo"], f: ["finish"], "<": ["turn", -1], ">": ["turn", 1],
+  Enter: ["confirm"], s: ["stance"], l: ["link"], Escape: ["cancel"], Delete: ["remove"], Backspace: ["remove"], u: ["undo"], U: ["redo"],
 };
+const REPEATABLE = ["step", "unsure", "turn", "nudge", "undo", "redo"]; // by a held key or a double click
+const FINISH_REST = 600; // milliseconds for which Finish is off after it was used, so that a second tap finishes nothing
 const HELP = [
-  ["Add", "select words with the mouse, or with Shift and the arrows in the text, then choose a type (1 to 9)."],
+  ["Add", "select words with the mouse, or press t and use Shift and the arrows. Then choose a type (1 to 9)."],
+  ["Keys", "while the caret is in the text, only 1 to 9 and m work, on selected words. Esc leads back to the graph and all keys."],
   ["Boundaries", "select the new words and press m. Or [ and ] move the start by a word, and { and } the end."],
   ["Link", "press l, then click the target, or reach it with j and k and press Enter. A link as target makes an undercut."],
   ["Move about", "j and k go down and up the graph, n to the next unsure item, and < and > to another document."],
 ];
+const NOT_TYPED = "The text cannot be changed.";
+const DEAD = "The kernel has stopped or restarted. Run the cell again to go on from what was saved.";
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -20,164 +25,200 @@ function element(tag, properties, ...children) {
   return made;
 }
 
+/** Call `onDeath` once the kernel that holds this editor is gone. Returns the function that stops watching. */
+function watchKernel(model, el, onDeath) {
+  const checkWidget = () => el.closest(".jupyter-widgets-disconnected") && onDeath();
+  model.on("comm_live_update", checkWidget);
+  checkWidget();
+  // ipywidgets notices only a restart that was asked for. JupyterLab also tells of a crash or a shutdown.
+  const kernel = model.widget_manager?.kernel;
+  const checkStatus = (_, status) => ["restarting", "autorestarting", "dead"].includes(status) && onDeath();
+  kernel?.statusChanged?.connect(checkStatus);
+  kernel?.disposed?.connect(onDeath);
+  return () => (kernel?.statusChanged?.disconnect(checkStatus), kernel?.disposed?.disconnect(onDeath));
+}
+
 function render({ model, el }) {
+  const state = () => model.get("_controls");
+  let drawn; // the markup on display
+  let shown = {}; // the state on display
+  let itemShown; // what the item's controls were made from
+  let place = null; // of the caret or the selected words, as [anchor, focus] in code points
+  let awaited = null; // the ticket of the last command, until it is answered
+  let failure = ""; // stays until her next command, so that the answer to one sent meanwhile does not hide it
+  let finishRest = null; // the timer that turns Finish on again
+  let dead = false;
+
   const text = element("div", { className: "text", contentEditable: "true", inputMode: "none", spellcheck: false });
   const graph = element("div", { className: "graph", tabIndex: 0 });
   const panes = element("div", { className: "panes" }, text, graph);
   const contents = element("select", { ariaLabel: "Document", onchange: () => send("open", contents.selectedIndex) });
-  const [documentBar, legend] = ["group", "legend"].map((className) => element("div", { className }));
+  const [columns, legend] = [element("p", { className: "columns" }), element("div", { className: "legend" })];
+  const finishButton = button("Finish", "f", finish);
+  const [unsureButton, undoButton, redoButton] = [["Next unsure", "n"], ["Undo", "u"], ["Redo", "U"]].map(([words, key]) =>
+    button(words, key, () => send(...KEYS[key]), { repeatable: true }),
+  );
+  const documentBar = element("div", { className: "group" }, finishButton, unsureButton, undoButton, redoButton);
   // The field is never replaced: it would lose the focus, and her next letters would be taken as commands.
   const nameField = element("input", { placeholder: "other…", ariaLabel: "A new name" });
   const [beforeNames, nameButtons, afterNames] = [1, 2, 3].map(() => element("span", { className: "slot" }));
   const names = element("span", { className: "group" }, nameButtons, nameField);
-  const itemBar = element("div", { className: "bar item" }, beforeNames, names, afterNames);
+  const caretHint = element("span", { className: "hint" }, "The caret is in the text. Esc turns the keys back on.");
+  const itemBar = element("div", { className: "bar item" }, beforeNames, names, afterNames, caretHint);
   const status = element("span", { className: "status", role: "status" });
   const help = HELP.map(([what, how]) => element("p", {}, element("b", {}, `${what}: `), how));
+  // The root takes the focus of a click on anything else within it. Were that left to the cell, her keys would be
+  // JupyterLab's commands.
   const root = element(
     "div",
-    { className: "argmine argmine-editor tex2jax_ignore mathjax_ignore" },
+    { className: "argmine argmine-editor tex2jax_ignore mathjax_ignore", tabIndex: -1 },
     element("div", { className: "bar" }, contents, documentBar, status),
-    itemBar, panes, legend, element("details", {}, element("summary", {}, "How to"), ...help),
+    itemBar, panes, columns, legend, element("details", {}, element("summary", {}, "How to"), ...help),
   );
-  root.dataset.lmSuppressShortcuts = "true"; // or JupyterLab would take the letters as its own commands
+  root.dataset.lmSuppressShortcuts = "true";
   el.append(root);
 
-  const state = () => model.get("_controls");
-  const choose = enliven(panes, (number) => sendHere("pick", state().ids[number] ?? null));
-  let drawn; // the markup and the document on display
-  let drawnDocument;
-  let selection = null; // of text, as [anchor, focus] in code points
-  let awaited = null; // the ticket of the last command, until it is answered
-  let failure = ""; // stays until her next command, so that the answer to one sent meanwhile does not hide it
-  const isNaming = () => document.activeElement === nameField;
+  const choose = enliven(panes, (number) => send("pick", shown.ids[number] ?? null));
+  const chosenNumber = () => (shown.selected ? `${shown.ids.indexOf(shown.selected.id)}` : undefined);
+  const selection = () => (place && place[0] !== place[1] ? [Math.min(...place), Math.max(...place)] : null);
+  const hasFocus = (part) => part.contains(document.activeElement);
+  const toGraph = () => graph.focus({ preventScroll: true });
 
-  function post(message) {
-    awaited = Math.random();
-    failure = "";
+  // Commands
+
+  function send(command, ...rest) {
+    if (dead) return;
+    [awaited, failure] = [Math.random(), ""];
     showStatus();
-    model.send({ ...message, ticket: awaited });
+    model.send({ command, arguments: rest, seen: [shown.document, shown.selected?.id ?? null], ticket: awaited });
   }
-  const send = (command, ...rest) => post({ command, arguments: rest });
-  const sendHere = (command, ...rest) => post({ command, arguments: rest, document: state().document });
 
-  /** Send a command that may use up the selected text. */
+  /** Send a command that uses up the selected words, if there are any. */
   function sendSelection(command, ...rest) {
-    const span = selection && [Math.min(...selection), Math.max(...selection)];
-    selection = null;
-    if (span && getSelection().rangeCount) getSelection().collapseToEnd();
-    (span ? sendHere : send)(command, ...rest, span);
+    const span = selection();
+    dropSelection();
+    send(command, ...rest, span);
   }
 
-  function selectedText() {
-    const range = getSelection().rangeCount ? getSelection().getRangeAt(0) : null;
-    if (!range || range.collapsed || !text.contains(range.startContainer)) return null;
-    const offset = (node, at) => {
-      const before = document.createRange();
-      before.selectNodeContents(text);
-      if (text.contains(node)) before.setEnd(node, at);
-      return [...before.toString()].length;
+  function dropSelection() {
+    if (!selection()) return;
+    place = [selection()[1], selection()[1]];
+    if (placeIn(text)) getSelection().collapseToEnd();
+    showItem();
+  }
+
+  function finish() {
+    if (finishButton.disabled) return;
+    send("finish", !shown.finished);
+    if (hasFocus(finishButton)) toGraph();
+    finishButton.disabled = true;
+  }
+
+  function endFinishRest() {
+    [finishButton.disabled, finishRest] = [false, null];
+  }
+
+  // Display
+
+  function button(words, key, act, { repeatable, ...properties } = {}) {
+    const made = element("button", { ariaKeyShortcuts: key || null, ...properties }, words);
+    if (key) made.append(element("kbd", { ariaHidden: true }, key));
+    made.onmousedown = (event) => event.preventDefault(); // keeps the selected words selected
+    made.onclick = (event) => {
+      if (event.detail < 2 || repeatable) act();
+      toGraph();
     };
-    const { anchorNode, anchorOffset, focusNode, focusOffset } = getSelection();
-    return [offset(anchorNode, anchorOffset), offset(focusNode, focusOffset)];
-  }
-
-  /** The text node, and the place in it, at an offset in code points. */
-  function placeOf(offset) {
-    let rest = [...text.textContent].slice(0, offset).join("").length;
-    const nodes = document.createTreeWalker(text, NodeFilter.SHOW_TEXT);
-    while (nodes.nextNode().length < rest) rest -= nodes.currentNode.length;
-    return [nodes.currentNode, rest];
-  }
-
-  function button(words, key, onclick, properties = {}) {
-    const made = element("button", { onclick, ariaKeyShortcuts: key || null, ...properties }, words, ...(key ? [element("kbd", { ariaHidden: true }, key)] : []));
-    made.onmousedown = (event) => event.preventDefault(); // keeps the selected text selected
-    made.addEventListener("click", () => panes.contains(document.activeElement) || graph.focus({ preventScroll: true }));
     return made;
   }
 
-  /** A button for each type or label on offer. */
-  function choices(offered, current) {
-    return offered.map(([name, colour], index) => {
-      const made = button(name, index < 9 && `${index + 1}`, () => sendSelection("label", name));
-      return Object.assign(made, { ariaPressed: name === current, style: `background: ${colour ?? ""}` });
+  /** A button for each name of a kind. */
+  function choices(kind, current) {
+    return shown.names[kind].map((name, index) => {
+      const style = kind === "types" ? `background: ${shown.colours[index]}` : "";
+      return button(name, index < 9 && `${index + 1}`, () => sendSelection("label", name), { ariaPressed: name === current, style });
     });
   }
 
   /** The names on offer, if any, and the controls before and after them. */
   function itemControls() {
-    const { selected, linking, types, labels, stances } = state();
+    const { selected, linking } = shown;
+    const isComponent = selected?.kind === "types";
     if (linking) return { before: [`Choose the target for ${linking}.`, button("Cancel", "Esc", () => send("cancel"))] };
-    if (selection) {
-      const move = selected?.isComponent ? [button(`Move ${selected.id} here`, "m", () => sendSelection("move"))] : [];
-      return { before: ["Add as"], offered: choices(types), after: move };
+    if (selection()) {
+      const move = isComponent ? [button(`Move ${selected.id} here`, "m", () => sendSelection("move"))] : [];
+      return { before: ["Add as"], offered: choices("types"), after: move };
     }
     if (!selected) return { before: ["Select words to add a component, or click a component or a link to change it."] };
     const stance = (name) => button(name || "no stance", "", () => send("stance", name), { ariaPressed: name === selected.stance });
+    const stances = [...[...shown.names.stances, ""].map(stance), element("kbd", { ariaHidden: true }, "s")];
     return {
       before: [element("b", {}, selected.id), button("Confirm", "↵", () => send("confirm"))],
-      offered: choices(selected.isComponent ? types : labels.map((name) => [name]), selected.type),
+      offered: choices(selected.kind, selected.type),
       after: [
-        selected.isComponent ? element("span", { className: "group" }, ...[...stances, ""].map(stance), element("kbd", { ariaHidden: true }, "s")) : "",
-        button(selected.isComponent ? "Link to…" : "Retarget…", "l", () => send("link")),
+        isComponent ? element("span", { className: "group" }, ...stances) : "",
+        button(isComponent ? "Link to…" : "Retarget…", "l", () => send("link")),
         button("Remove", "Del", () => send("remove")),
       ],
     };
   }
 
+  /** Buttons are replaced only if they differ, because one that goes while it is pressed loses its click. */
   function showItem() {
+    const source = JSON.stringify([shown.selected, shown.linking, shown.names, Boolean(selection())]);
+    if (source === itemShown) return;
+    itemShown = source;
     const { before, offered = [], after = [] } = itemControls();
     beforeNames.replaceChildren(...before);
     nameButtons.replaceChildren(...offered);
     afterNames.replaceChildren(...after);
-    names.hidden = !offered.length && !isNaming();
-    if (!isNaming()) nameField.value = "";
+    names.hidden = !offered.length && !hasFocus(nameField);
+    if (!hasFocus(nameField)) nameField.value = "";
+    root.classList.toggle("selecting", Boolean(selection()));
   }
 
   function showStatus() {
-    const [kind, words] = failure ? ["error", failure] : awaited ? ["waiting", "Waiting for the kernel…"] : ["", `Saved · ${state().progress}`];
+    const trouble = dead ? DEAD : failure;
+    const [kind, words] = trouble ? ["error", trouble] : awaited ? ["waiting", "Waiting for the kernel…"] : ["", `Saved · ${shown.progress}`];
     status.className = `status ${kind}`;
     status.textContent = words;
   }
 
-  function draw() {
+  function draw(fromTop) {
     const made = element("template", { innerHTML: (drawn = model.get("_drawing")) }).content;
-    const turned = drawnDocument !== state().document;
-    for (const pane of [text, graph]) {
-      const top = turned ? 0 : pane.scrollTop;
-      pane.replaceChildren(...made.querySelector(`.${pane.className}`).childNodes);
-      pane.scrollTop = top;
+    for (const part of [text, graph, columns, legend]) {
+      const top = fromTop ? 0 : part.scrollTop;
+      part.replaceChildren(...made.querySelector(`.${part.className}`).childNodes);
+      part.scrollTop = top;
     }
     for (const each of graph.querySelectorAll(".box, a")) each.removeAttribute(each.href ? "href" : "tabindex");
-    legend.replaceChildren(...made.querySelector(".legend").childNodes);
-    drawnDocument = state().document;
+    if (hasFocus(text)) setPlace(text, place ?? [0, 0]);
   }
 
   function show() {
-    const now = state();
-    const stale = drawn !== model.get("_drawing") || drawnDocument !== now.document;
-    const hadFocus = root.contains(document.activeElement);
-    noteSelection();
-    if (drawnDocument !== now.document) selection = null;
-    if (stale) draw();
-    contents.selectedIndex = now.document;
-    documentBar.replaceChildren(
-      button(now.finished ? "✓ Finished" : "Finish", "f", () => send("finish"), { ariaPressed: now.finished }),
-      button(`Next unsure (${now.unchecked})`, "n", () => send("unsure"), { disabled: !now.unchecked }),
-      button("Undo", "u", () => send("undo"), { disabled: !now.canUndo }),
-      button("Redo", "U", () => send("redo"), { disabled: !now.canRedo }),
-    );
+    const [before, hadFocus] = [shown, hasFocus(root)];
+    shown = state();
+    const turned = before.document !== shown.document;
+    const moved = turned || before.selected?.id !== shown.selected?.id;
+    const stale = turned || drawn !== model.get("_drawing");
+    notePlace();
+    if (turned || (moved && !hasFocus(text) && !selection())) place = null;
+    if (stale) draw(turned);
+
+    contents.selectedIndex = shown.document;
+    finishButton.firstChild.data = shown.finished ? "✓ Finished" : "Finish";
+    finishButton.ariaPressed = shown.finished;
+    unsureButton.firstChild.data = `Next unsure (${shown.unchecked})`;
+    [unsureButton.disabled, undoButton.disabled, redoButton.disabled] = [!shown.unchecked, !shown.canUndo, !shown.canRedo];
     showItem();
-    if (now.ticket === awaited) awaited = null;
-    failure ||= now.error;
+    if (shown.ticket === awaited) awaited = null;
+    if (!awaited && finishButton.disabled) finishRest ??= setTimeout(endFinishRest, FINISH_REST);
+    failure ||= shown.error;
     showStatus();
-    root.classList.toggle("linking", Boolean(now.linking));
-    choose(now.selected ? `${now.ids.indexOf(now.selected.id)}` : undefined);
-    if (hadFocus && !root.contains(document.activeElement)) graph.focus({ preventScroll: true });
-    if (!stale || document.activeElement !== text) return;
-    const last = [...text.querySelectorAll(".chosen")].at(-1);
-    if (selection) getSelection().setBaseAndExtent(...selection.flatMap(placeOf));
-    else if (last) getSelection().collapse(last, last.childNodes.length);
+    root.classList.toggle("linking", Boolean(shown.linking));
+
+    choose(chosenNumber(), hasFocus(text) && !turned ? [graph] : [text, graph]); // the text stays still under her caret
+    if (hadFocus && !hasFocus(root)) toGraph();
+    if (moved && hasFocus(graph)) graph.querySelector(".chosen")?.scrollIntoView({ block: "nearest" });
   }
 
   function showContents() {
@@ -185,44 +226,102 @@ function render({ model, el }) {
     contents.selectedIndex = state().document;
   }
 
+  // The caret. The text is editable only so that it has one.
+
+  function notePlace() {
+    if (hasFocus(itemBar)) return; // she is naming a type for the selected words
+    const now = placeIn(text);
+    place = now && (hasFocus(text) || now[0] !== now[1]) ? now : place && [place[1], place[1]];
+    showItem();
+  }
+
+  /** Go to the text by key: to where the caret was, or else to the end of the chosen component. */
+  function toText() {
+    const mark = [...text.querySelectorAll(`[data-n~="${numberOf(graph.querySelector(".chosen")?.closest(".box"))}"]`)].at(-1);
+    const end = mark ? offsetOf(text, mark, mark.childNodes.length) : 0;
+    const wanted = place ?? [end, end];
+    text.focus({ preventScroll: true });
+    setPlace(text, wanted);
+  }
+
+  // Keys
+
+  /** In the text, what looks like typing must change nothing. Returns whether the key was dealt with. */
+  function keyInText({ key, repeat }) {
+    if (key === "Escape") {
+      if (shown.linking) send("cancel");
+      selection() ? dropSelection() : toGraph();
+      if (failure === NOT_TYPED) failure = "";
+    } else if (selection() && /^[1-9m]$/.test(key)) {
+      keyAsCommand({ key, repeat });
+    } else if ([...key].length === 1 || ["Backspace", "Delete", "Enter"].includes(key)) {
+      dropSelection();
+      failure = NOT_TYPED;
+    } else return false;
+    showStatus();
+    return true;
+  }
+
+  /** Returns whether the key is a command. */
+  function keyAsCommand({ key, repeat }) {
+    const once = { f: finish, t: toText, m: () => sendSelection("move") };
+    if (/^[1-9]$/.test(key)) once[key] = () => sendSelection("label", key - 1);
+    if (selection() && ["Escape", "Delete", "Backspace", "Enter"].includes(key)) once[key] = dropSelection;
+    if (Object.hasOwn(once, key)) repeat || once[key]();
+    else if (Object.hasOwn(KEYS, key)) (repeat && !REPEATABLE.includes(KEYS[key][0])) || send(...KEYS[key]);
+    else return false;
+    return true;
+  }
+
+  function keyInNameField({ key, isComposing }) {
+    if (isComposing || !["Enter", "Escape"].includes(key)) return false;
+    if (key === "Enter") sendSelection("label", nameField.value);
+    nameField.value = "";
+    toGraph();
+    return true;
+  }
+
+  /** Returns whether the key was dealt with. If not, the browser does with it what it always does. */
+  function onKey(event) {
+    const { key, target, shiftKey, altKey } = event;
+    const held = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
+    notePlace(); // a key can come before the event of the selection
+    if (target === nameField) return keyInNameField(event);
+    if (held && key.toLowerCase() === "z") return keyAsCommand({ key: shiftKey ? "U" : "u" });
+    if (held || (altKey && !"[]{}<>".includes(key)) || (shiftKey && key === "Enter")) return false;
+    if (target === text) return keyInText(event);
+    if (target === graph && shiftKey && key === "Tab") return keyAsCommand({ key: "t" });
+    if (target.matches("button, summary") && key === "Enter") return false;
+    if (target === contents && key.length > 1) return key === "Escape" && (toGraph(), true);
+    if (target !== graph && Object.hasOwn(KEYS, key)) toGraph();
+    return keyAsCommand(event);
+  }
+
   root.addEventListener("keydown", (event) => {
     event.stopPropagation();
-    const { key, target } = event;
-    const held = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
-    if (target.matches("input, select") || (target.matches("button, summary") && key === "Enter")) return;
-    if (held && key.toLowerCase() === "z") send(event.shiftKey ? "redo" : "undo");
-    else if (held) return;
-    else if (target !== text && (key === "ArrowDown" || key === "ArrowUp")) send("step", key === "ArrowUp" ? -1 : 1);
-    else if (/^[1-9]$/.test(key)) sendSelection("label", key - 1);
-    else if (key === "m") sendSelection("move");
-    else if (selection && ["Escape", "Delete", "Backspace", "Enter"].includes(key)) getSelection().collapseToEnd();
-    else if (Object.hasOwn(KEYS, key)) send(...KEYS[key]);
-    else return;
-    event.preventDefault();
+    if (onKey(event)) event.preventDefault();
   });
-  nameField.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.isComposing) return;
-    sendSelection("label", nameField.value);
-    nameField.value = "";
-    graph.focus({ preventScroll: true });
-  });
-  // The text is editable only so that it has a caret. An input method cannot be stopped, so its work is undone.
   text.addEventListener("beforeinput", (event) => event.preventDefault());
-  text.addEventListener("input", () => (draw(), show()));
-
-  function noteSelection() {
-    if (itemBar.contains(document.activeElement)) return; // she is naming a type for it
-    const before = selection;
-    selection = selectedText();
-    if (Boolean(before) !== Boolean(selection)) showItem();
-  }
-  document.addEventListener("selectionchange", noteSelection);
-  root.addEventListener("keydown", noteSelection, true); // a key can come before the event of the selection
+  text.addEventListener("input", () => (draw(), choose(chosenNumber(), []))); // an input method cannot be stopped, only undone
+  document.addEventListener("selectionchange", notePlace);
+  // The panes have no size until Jupyter has laid them out, and cannot be scrolled to the first item before.
+  const resizing = new ResizeObserver(() => hasFocus(text) || choose(chosenNumber()));
+  resizing.observe(graph);
   model.on("change:_contents", showContents);
   model.on("change:_controls", show);
   showContents();
   show();
-  return () => document.removeEventListener("selectionchange", noteSelection);
+  const stopWatching = watchKernel(model, el, () => {
+    dead = true;
+    root.classList.add("dead");
+    for (const part of [contents, documentBar, itemBar]) part.inert = true;
+    showStatus();
+  });
+  return () => {
+    document.removeEventListener("selectionchange", notePlace);
+    resizing.disconnect();
+    stopWatching();
+  };
 }
 
 export default { render };

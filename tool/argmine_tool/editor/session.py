@@ -1,36 +1,49 @@
 """The editor without its display: which document and item the user is at, and what each of her commands does."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import pairwise
 
-from argmine.document import STANCE, SUPPORT, Component, Document, Relation, Span, polarity
+from argmine.document import ATTACK, STANCE, SUPPORT, Component, Document, Relation, Span, polarity
 from argmine.errors import InputError
-from argmine_papers.layout import outline
+from argmine_papers.layout import items, outline
 from argmine_tool.editor import corrections
 from argmine_tool.editor.folder import Folder
+
+_USUAL_NAMES = {
+    "types": ["MajorClaim", "Claim", "Premise"],
+    "labels": ["supports", "attacks"],
+    "stances": ["For", "Against"],
+}
 
 
 class Session:
     """The state of one editor. Its public methods are what the user can do.
+
+    An item is a component, a relation, or a claim's stance where that is drawn as a link to the major claim.
 
     Attributes
     ----------
     current : str
         The id of the open document.
     selected, linking : str or None
-        The ids of the selected component or relation, and of the one for which a target is being chosen.
-    types, labels, stances : list of str
-        What the user is offered for components, relations and stances.
+        The ids of the selected item, and of the one for which a target is being chosen.
+    jumped : bool
+        Whether the editor itself made the selection, so that she cannot know it until it is on her screen.
+    names : dict
+        What she is offered as `types` of components, `labels` of relations and `stances`.
     """
 
     def __init__(self, folder: Folder) -> None:
         self.folder, documents = folder, folder.documents.values()
         components = [each for document in documents for each in document.components]
         with_stance = [each for each in components if each.attributes.get(STANCE)]
-        self.types = _offered((each.type for each in components), ["MajorClaim", "Claim", "Premise"])
-        self.labels = _offered((each.type for doc in documents for each in doc.relations), ["supports", "attacks"])
-        self.stances = _offered((each.attributes[STANCE] for each in with_stance), ["For", "Against"])
+        found = {
+            "types": (each.type for each in components),
+            "labels": (each.type for document in documents for each in document.relations),
+            "stances": (each.attributes[STANCE] for each in with_stance),
+        }
+        self.names = {kind: folder.names(kind, _ranked(found[kind], usual)) for kind, usual in _USUAL_NAMES.items()}
         self._types_with_stance = {"Claim", *(each.type for each in with_stance)}
         self.past: list[tuple[Document, str | None]] = []  # each with what was selected in it
         self.future: list[tuple[Document, str | None]] = []
@@ -42,21 +55,28 @@ class Session:
         return self.folder.documents[self.current]
 
     @property
-    def parts(self) -> dict[str, Component | Relation]:
-        """The open document's components and then its relations, by id."""
-        return {each.id: each for each in self.document.components + self.document.relations}
+    def items(self) -> dict[str, Component | Relation]:
+        """The open document's items, by id."""
+        return {each.id: each for each in items(self.document)}
 
     @property
     def unchecked(self) -> list[str]:
         """The ids of what still has a confidence, the least confident first."""
-        confidences = {name: each.confidence for name, each in self.parts.items() if each.confidence is not None}
+        confidences = {name: each.confidence for name, each in self.items.items() if each.confidence is not None}
         return sorted(confidences, key=confidences.__getitem__)
+
+    def kind_of(self, item: Component | Relation) -> str:
+        """Which of the `names` an item takes."""
+        if isinstance(item, Component):
+            return "types"
+        return "labels" if item in self.document.relations else "stances"
 
     def open(self, number: int) -> None:
         """Go to a document, and to its least confident item."""
         self.current = list(self.folder.documents)[number % len(self.folder.documents)]
-        self.selected: str | None = next(iter(self.unchecked), None)
         self.linking: str | None = None
+        self._place: str | None = None  # while nothing is selected, the item after which she is in the outline
+        self._jump(next(iter(self.unchecked), None))
 
     def turn(self, by: int) -> None:
         """Go to the next or the previous document."""
@@ -64,56 +84,65 @@ class Session:
 
     def pick(self, name: str | None) -> None:
         """Select an item or, while linking, make it the target."""
-        self.selected = name if name in self.parts else None
+        self._place = self.selected or self._place
+        self.selected: str | None = name if name in self.items else None
+        self.jumped = False
         if self.linking and self.selected:
             self._end_link()
 
     def step(self, by: int) -> None:
         """Select the next or the previous item in the outline."""
-        order = []
-        for node in outline(self.document):
-            order += [node.component.id, *(link.relation.id for link in node.links)]
-        self._advance(list(filter(self.parts.__contains__, order)), by)  # a stance is a link, but no item of its own
+        if not (order := self._order()):
+            return
+        if self.selected in order:
+            number = order.index(self.selected) + by
+        else:
+            number = (order.index(self._place) if self._place in order else -1) + (by > 0)
+        self.selected = order[number % len(order)]
 
     def unsure(self) -> None:
         """Select the item with the next higher confidence."""
-        self._advance(self.unchecked, 1)
+        if order := self.unchecked:
+            self._jump(order[(order.index(self.selected) + 1) % len(order) if self.selected in order else 0])
 
     def confirm(self) -> None:
         """Accept the selected item and go on to the least confident one. While linking, take it as the target."""
         if self.linking:
             self._end_link()
         else:
-            self._commit(corrections.confirm(self.document, self._part().id))
-            self.selected = next(iter(self.unchecked), self.selected)
+            self._commit(corrections.confirm(self.document, self._item().id))
+            self._jump(next(iter(self.unchecked), self.selected))
 
     def label(self, name: str | int, selection: Span | None = None) -> None:
-        """Add the selected text as a component of this type, or else give the selected item this type or label.
+        """Add the selected text as a component of this type, or else give the selected item this name.
 
-        A number stands for that place among those offered.
+        A number stands for that place among the names on offer.
         """
-        part = None if selection else self._part()
-        offered = self.labels if isinstance(part, Relation) else self.types
-        if not (name := "".join(offered[name : name + 1]) if isinstance(name, int) else name.strip()):
+        kind = "types" if selection else self.kind_of(self._item())
+        if not (name := _resolved(name, self.names[kind])):
             return
         if selection:
             self._commit(corrections.add_component(self.document, selection, name))
-            self.selected = self.document.components[-1].id
-        elif isinstance(part, Relation):
-            self._commit(corrections.change_relation(self.document, part, type=name))
-        elif part:
-            attributes = part.attributes if name in self._types_with_stance else corrections.without_stance(part)
-            self._commit(corrections.confirm(self.document, part.id, type=name, attributes=attributes))
-        if name not in offered:
-            offered.append(name)
+            self.pick(self.document.components[-1].id)
+        elif kind == "stances":
+            self.stance(name)
+        elif isinstance(item := self._item(), Relation):
+            self._commit(corrections.change_relation(self.document, item, type=name))
+        else:
+            self._retype(item, name)
+        if name not in self.names[kind]:
+            self.names[kind] = self.folder.names(kind, [*self.names[kind], name])
 
     def stance(self, value: str | None = None) -> None:
-        """Set the selected component's stance. The empty string removes it, and None takes the next one offered."""
-        component, cycle = self._component(), ["", *self.stances, ""]
+        """Set the selected claim's stance. The empty string removes it, and None takes the next one offered."""
+        item = self._item()
+        claim = self._component(item.source if isinstance(item, Relation) and self.kind_of(item) == "stances" else None)
         if value is None:
-            value = dict(pairwise(cycle)).get(component.attributes.get(STANCE, ""), "")
-        attributes = corrections.without_stance(component) | ({STANCE: value} if value else {})
-        self._commit(corrections.confirm(self.document, component.id, attributes=attributes))
+            value = dict(pairwise(["", *self.names["stances"], ""])).get(claim.attributes.get(STANCE, ""), "")
+        attributes = corrections.without_stance(claim) | ({STANCE: value} if value else {})
+        self._commit(corrections.confirm(self.document, claim.id, attributes=attributes))
+        if self.selected not in self.items:
+            self.selected = claim.id
 
     def move(self, selection: Span | None) -> None:
         """Move the selected component's boundaries to those of the selected text."""
@@ -124,24 +153,30 @@ class Session:
         self._commit(corrections.nudge(self.document, self._component(), end=end, forward=forward))
 
     def link(self) -> None:
-        """Begin to choose a target: for a new relation from the selected component, or for the selected relation."""
-        self.linking = self._part().id
+        """Begin to choose a target: for a new relation from the selected component, or for the selected link."""
+        self.linking = self.linking or self._item().id
 
     def cancel(self) -> None:
         """Stop choosing a target, or else select nothing."""
-        self.selected, self.linking = self.linking, None
+        source, self.linking = self.linking, None
+        self.pick(source)
 
     def remove(self) -> None:
-        """Remove the selected item, with the relations that depend on it."""
-        self._commit(self.document.without([self._part().id]))
-        self.selected = None
+        """Remove the selected item, with the relations that depend on it. Nothing is selected then."""
+        item, order = self._item(), self._order()
+        if self.kind_of(item) == "stances":
+            self.stance("")
+        else:
+            self._commit(self.document.without([item.id]))
+        earlier = reversed(order[: order.index(item.id)])
+        self.selected, self._place = None, next(filter(self.items.__contains__, earlier), None)
 
-    def finish(self) -> None:
+    def finish(self, finished: bool = True) -> None:
         """Mark the document as finished and open the next unfinished one, or take that mark back."""
-        self._commit(corrections.mark(self.document, finished=self.document.unfinished))
-        documents = list(self.folder.documents.values())
-        waiting, here = [n for n, each in enumerate(documents) if each.unfinished], documents.index(self.document)
-        if waiting and here not in waiting:
+        self._commit(corrections.mark(self.document, finished=finished))
+        waiting = [number for number, each in enumerate(self.folder.documents.values()) if each.unfinished]
+        if finished and waiting:
+            here = list(self.folder.documents).index(self.current)
             self.open(next((number for number in waiting if number > here), waiting[0]))
 
     def undo(self) -> None:
@@ -152,29 +187,50 @@ class Session:
         """Make the last undone change again."""
         self._travel(self.future, self.past)
 
-    def _part(self) -> Component | Relation:
-        if self.selected not in self.parts:
+    def _item(self) -> Component | Relation:
+        if not (item := self.items.get(self.selected or "")):
             raise InputError("select a component or a link first")
-        return self.parts[self.selected or ""]
+        return item
 
-    def _component(self) -> Component:
-        if not isinstance(part := self._part(), Component):
+    def _component(self, name: str | None = None) -> Component:
+        if not isinstance(item := self.items[name] if name else self._item(), Component):
             raise InputError("select a component first")
-        return part
+        return item
 
-    def _advance(self, order: Sequence[str], by: int) -> None:
-        if self.selected in order:
-            self.selected = order[(order.index(self.selected) + by) % len(order)]
-        elif order:
-            self.selected = order[0]
+    def _order(self) -> list[str]:
+        order = []
+        for node in outline(self.document):
+            order += [node.component.id, *(link.relation.id for link in node.links)]
+        return order
+
+    def _jump(self, name: str | None) -> None:
+        self.selected, self.jumped = name, True
+
+    def _label_like(self, stance: str) -> str:
+        """The label of a relation that takes the place of a stance, so that an objection stays one."""
+        kind = polarity(stance) or SUPPORT
+        usual = "attacks" if kind == ATTACK else self.names["labels"][0]
+        return next((each for each in self.names["labels"] if polarity(each) == kind), usual)
+
+    def _retype(self, component: Component, name: str) -> None:
+        """Change a component's type. If the new one has no stances, its link to the major claim becomes a relation."""
+        document, attributes = self.document, component.attributes
+        if name not in self._types_with_stance:
+            attributes = corrections.without_stance(component)
+            for stance in (each for each in self.document.stances() if each.source == component.id):
+                document = corrections.add_relation(document, component, stance.target, self._label_like(stance.type))
+        self._commit(corrections.confirm(document, component.id, type=name, attributes=attributes))
 
     def _end_link(self) -> None:
-        target, self.selected, self.linking = self._part().id, self.linking, None
-        if isinstance(part := self._part(), Relation):
-            self._commit(corrections.change_relation(self.document, part, target=target))
+        target, self.selected, self.linking = self._item(), self.linking, None
+        if self.kind_of(target) == "stances":
+            raise InputError("a stance cannot be the target of a link; choose its claim")
+        if isinstance(item := self._item(), Relation) and self.kind_of(item) == "labels":
+            self._commit(corrections.change_relation(self.document, item, target=target.id))
         else:
-            label = next((each for each in self.labels if polarity(each) == SUPPORT), self.labels[0])
-            self._commit(corrections.add_relation(self.document, part, target, label))
+            source = self._component(item.source if isinstance(item, Relation) else None)
+            label = self._label_like(source.attributes.get(STANCE, ""))
+            self._commit(corrections.add_relation(self.document, source, target.id, label))
             self.selected = self.document.relations[-1].id
 
     def _commit(self, changed: Document) -> None:
@@ -192,7 +248,7 @@ class Session:
             self._save(document)
             source.pop()
             sink.append((before, selected))
-            self.selected = selected
+            self._jump(selected)
 
     def _save(self, document: Document) -> None:
         try:
@@ -203,8 +259,16 @@ class Session:
             raise
 
 
-def _offered(found: Iterable[str], usual: list[str]) -> list[str]:
+def _ranked(found: Iterable[str], usual: list[str]) -> list[str]:
     """The names in the documents, commonest first. The essays' `usual` ones lead, unless another scheme prevails."""
     counts = Counter(found)
     first = usual if 2 * sum(counts[name] for name in usual) >= counts.total() else []
     return first + [name for name, _ in counts.most_common() if name not in first]
+
+
+def _resolved(name: str | int, offered: list[str]) -> str:
+    """The name at a place among those on offer, or a typed one, spelled as it is on offer if only its case differs."""
+    if isinstance(name, int):
+        return offered[name] if name < len(offered) else ""
+    name = name.strip()
+    return name if name in offered else next((each for each in offered if each.casefold() == name.casefold()), name)

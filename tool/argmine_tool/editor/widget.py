@@ -1,7 +1,7 @@
 """The widget: it passes the browser's commands to a session, and sends back what to show."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -9,8 +9,8 @@ from typing import Any
 import anywidget
 import traitlets
 
-from argmine.document import STANCE, Component, Document, as_documents
-from argmine.errors import InputError
+from argmine.document import STANCE, Document, as_documents
+from argmine.errors import InputError, notify
 from argmine_tool.editor.folder import Folder
 from argmine_tool.editor.session import Session
 from argmine_tool.io.sources import read
@@ -18,8 +18,12 @@ from argmine_tool.view import html
 
 StrPath = str | os.PathLike[str]
 
+_MOVES = {"open", "turn", "step", "unsure", "cancel", "undo", "redo"}  # these mean the same whatever is on the screen
 
-def edit(documents: Document | Iterable[Document] | StrPath = (), *, save: StrPath) -> "Editor":
+
+def edit(
+    documents: Document | Iterable[Document] | StrPath = (), *, save: StrPath, replace_drafts: bool = False
+) -> "Editor":
     """Open documents for correction in Jupyter. Every change is saved at once.
 
     Parameters
@@ -28,6 +32,8 @@ def edit(documents: Document | Iterable[Document] | StrPath = (), *, save: StrPa
         Parsed, annotated or plain. Of a document that `save` already holds, the saved version is opened.
     save : path
         A folder for the corrected documents, one JSON file each. Those that it holds are opened too.
+    replace_drafts : bool
+        Let the given documents replace the saved versions that you have not changed, as after parsing them anew.
 
     Returns
     -------
@@ -41,7 +47,14 @@ def edit(documents: Document | Iterable[Document] | StrPath = (), *, save: StrPa
     [('road', True)]
     """
     given = read(documents) if isinstance(documents, str | os.PathLike) else as_documents(documents)
-    return Editor(Session(Folder(Path(save).expanduser().absolute(), given)))
+    folder = Folder(Path(save).expanduser().absolute())
+    if given or folder.documents:
+        folder.add(given, replace_drafts=replace_drafts)
+    for note in folder.notes:
+        notify(note)
+    if not folder.documents:
+        raise InputError(f"there is no document to edit: none was given, and {folder.path} holds none")
+    return Editor(Session(folder))
 
 
 def _asset(name: str) -> str:
@@ -51,7 +64,7 @@ def _asset(name: str) -> str:
 class Editor(anywidget.AnyWidget):
     """The widget that `edit` returns."""
 
-    _esm = html.SCRIPT + _asset("editor.js")
+    _esm = html.SCRIPT + _asset("caret.js") + _asset("editor.js")
     _css = html.STYLE + _asset("editor.css")
     # Each is sent to the browser only when it changes.
     _drawing = traitlets.Unicode().tag(sync=True)
@@ -61,6 +74,8 @@ class Editor(anywidget.AnyWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self._drawn: Document | None = None
+        self._listeners: list[Callable[[], None]] = []
         self._show()
         self.on_msg(lambda _widget, message, _buffers: self._obey(**message))
 
@@ -72,45 +87,72 @@ class Editor(anywidget.AnyWidget):
         """The documents as they are saved."""
         return list(self._session.folder.documents.values())
 
-    def _obey(self, command: str, arguments: list[Any], document: int | None = None, ticket: float = 0) -> None:
-        """Carry out a command. One that points into a `document` is dropped if another has been opened meanwhile.
+    def on_save(self, listener: Callable[[], None]) -> None:
+        """Call a function after each change that is saved."""
+        self._listeners.append(listener)
 
+    def _obey(self, command: str, arguments: list[Any], seen: list[Any] | None = None, ticket: float = 0) -> None:
+        """Carry out a command.
+
+        `seen` is what was on the screen when she gave it: the number of the document and the id of the selected item.
         The answer repeats the `ticket`, by which the browser knows when its last command is done.
         """
-        error = ""
+        before, error = self.documents, ""
         try:
-            if document is None or self.documents[document].id == self._session.current:
-                getattr(self._session, command)(*arguments)
+            if seen:
+                self._check_seen(command, arguments, *seen)
+            getattr(self._session, command)(*arguments)
         except (InputError, OSError) as failure:
             error = f"Not changed: {failure}."
         self._show(error, ticket)
+        if self.documents != before:
+            for listener in self._listeners:
+                listener()
+
+    def _check_seen(self, command: str, arguments: list[Any], document: int, item: str | None) -> None:
+        """Refuse a command that would fall on a document or an item that she had not yet been shown."""
+        session = self._session
+        same_document = self.documents[document].id == session.current
+        if same_document and item == session.selected:
+            session.jumped = False
+        if command in _MOVES:
+            return
+        if not same_document:
+            raise InputError("that was meant for the document before this one")
+        names_its_object = command in ("pick", "finish") or (command == "label" and arguments[-1])
+        if session.jumped and not names_its_object:
+            raise InputError("that came before the selected item was on the screen")
 
     def _show(self, error: str = "", ticket: float = 0) -> None:
-        session, document = self._session, self._session.document
-        types = list(dict.fromkeys(session.types + [each.type for each in document.components]))
-        colours, part = html.tints(types), session.parts.get(session.selected or "")
+        session, document, documents = self._session, self._session.document, self.documents
+        colours = html.tints([*session.names["types"], *(each.type for each in document.components)])
+        items = session.items
+        item = items.get(session.selected or "")
         with self.hold_sync():
-            self._drawing = html.panes(document, colours) + html.legend([document], colours)
-            self._contents = [f"{'○' if each.unfinished else '✓'} {each.id}" for each in self.documents]
+            if document is not self._drawn:
+                self._drawn = document
+                self._drawing = (
+                    html.columns(document) + html.panes(document, colours) + html.legend([document], colours)
+                )
+            self._contents = [f"{'○' if each.unfinished else '✓'} {each.id}" for each in documents]
             self._controls = {
                 "ticket": ticket,
                 "error": error,
                 "document": list(session.folder.documents).index(session.current),
                 "finished": not document.unfinished,
-                "progress": f"{sum(not each.unfinished for each in self.documents)} of {len(self.documents)} finished",
+                "progress": f"{sum(not each.unfinished for each in documents)} of {len(documents)} finished",
                 "unchecked": len(session.unchecked),
                 "canUndo": bool(session.past),
                 "canRedo": bool(session.future),
-                "ids": list(session.parts),
+                "ids": list(items),
                 "linking": session.linking,
-                "selected": part
+                "selected": item
                 and {
-                    "id": part.id,
-                    "type": part.type,
-                    "isComponent": isinstance(part, Component),
-                    "stance": part.attributes.get(STANCE, ""),
+                    "id": item.id,
+                    "type": item.type,
+                    "kind": session.kind_of(item),
+                    "stance": item.attributes.get(STANCE, ""),
                 },
-                "types": [[name, colours[name]] for name in session.types],
-                "labels": list(session.labels),
-                "stances": session.stances,
+                "names": dict(session.names),
+                "colours": [colours[name] for name in session.names["types"]],
             }

@@ -2,7 +2,7 @@
 
 The markup is paragraphs and nested lists with inline colours, so it stays readable where styles and scripts are
 stripped, as in an untrusted notebook. view.css adds the panes and arrows, and view.js makes them follow each other.
-Both find a component or relation by `data-n`, its place among the document's components and then its relations.
+Both find a component, relation or stance by `data-n`, its place among the document's `items`.
 """
 
 import base64
@@ -14,9 +14,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.resources import files
 from itertools import pairwise
 
-from argmine.document import STANCE, Component, Document, Link, Relation, polarity
+from argmine.document import STANCE, STATUS, TOKENS, Component, Document, Link, Relation, polarity
 from argmine.text.paragraphs import paragraphs
-from argmine_papers.layout import EDGE_SIGNS, MAX_DEPTH, Node, outline, palette
+from argmine_papers.layout import (
+    DOUBTFUL,
+    EDGE_SIGNS,
+    MAX_DEPTH,
+    NO_ARGUMENT,
+    Node,
+    is_doubtful,
+    items,
+    outline,
+    palette,
+)
 from argmine_tool.view.svg import escape
 
 STYLE, SCRIPT = ((files("argmine_tool.view") / name).read_text("utf-8") for name in ("view.css", "view.js"))
@@ -27,21 +37,38 @@ _OPACITY = 0.35
 def fragment(document: Document) -> str:
     """What Jupyter shows for a document."""
     colours = tints(each.type for each in document.components)
-    body = f"<p class='name'><b>{escape(document.id)}</b></p>{panes(document, colours)}{legend([document], colours)}"
-    return f"<style>{STYLE}</style>{_wrapped(body)}<script>{_START}</script>"
+    name = f"<p class='name'><b>{escape(document.id)}</b></p>"
+    body = name + columns(document) + panes(document, colours) + legend([document], colours)
+    return f"{styled(body)}<script>{_START}</script>"
 
 
-def page(documents: Sequence[Document]) -> str:
-    """One page for all the documents, which needs no other file."""
+def styled(body: str) -> str:
+    """Some markup with the view's styles, for Jupyter."""
+    return f"<style>{STYLE}</style>{_wrapped(body)}"
+
+
+def page(documents: Sequence[Document], *, title: str = "", report: str = "") -> str:
+    """One page for all the documents, which needs no other file.
+
+    A link to a document, or to one of its components, shows that document alone, and so only it is printed.
+
+    Parameters
+    ----------
+    documents : sequence of Document
+    title : str
+    report : str
+        Markup that stands above the contents. It may link to a component by `address`.
+    """
     colours = tints(each.type for document in documents for each in document.components)
-    many = len(documents) > 1
-    title = escape(documents[0].id) if len(documents) == 1 else f"{len(documents):,} argument graphs"
-    back = '<a class="back" href="#top">↑ Contents</a>' if many else ""
+    many = len(documents) > 1 or bool(report)
+    title = escape(title or (documents[0].id if len(documents) == 1 else f"{len(documents):,} argument graphs"))
     sections = (
-        f'<section id="d{n}"><header><h2>{escape(each.id)}</h2>{back}</header>{panes(each, colours, f"d{n}")}</section>'
+        f'<section id="d{n}"><header><h2><a href="#d{n}" title="Show it alone">{escape(each.id)}</a></h2>'
+        f"{_neighbours(n, len(documents)) if many else ''}</header>"
+        f"{columns(each)}{panes(each, colours, f'd{n}')}</section>"
         for n, each in enumerate(documents)
     )
-    head = f"<h1>{title}</h1>{_contents(documents)}" if many else ""
+    head = f'<div class="front"><h1>{title}</h1>{report}{_contents(documents)}</div>' if many else ""
     digest = base64.b64encode(hashlib.sha256(_START.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     return (
@@ -52,6 +79,21 @@ def page(documents: Sequence[Document]) -> str:
         + _wrapped("\n".join([head, legend(documents, colours), *sections]))
         + f"<script>{_START}</script></body></html>\n"
     )
+
+
+def address(number: int, document: Document, component: Component) -> str:
+    """The link to a component on a `page` whose document of that number is `document`."""
+    return f"#d{number}-{document.components.index(component)}"
+
+
+def columns(document: Document) -> str:
+    """A document's metadata, such as the other columns of the table that its text came from."""
+    entries = (
+        f"<span>{escape(name)}: <b><bdi>{escape(value)}</bdi></b></span>"
+        for name, value in document.metadata.items()
+        if name not in (STATUS, TOKENS)
+    )
+    return f'<p class="columns">{" · ".join(entries)}</p>'
 
 
 def _wrapped(body: str) -> str:
@@ -80,6 +122,9 @@ def legend(documents: Sequence[Document], colours: Mapping[str, str]) -> str:
         for kind in EDGE_SIGNS
     }
     keys |= {
+        f'<span class="doubtful">{_sign(None)} <i>doubtful:</i></span> a link under {DOUBTFUL:.0%}': any(
+            is_doubtful(link.relation) for link in links
+        ),
         "<i>undercut:</i> bears on a link, not on a component": any(link.joins == "relation" for link in links),
         "<i>together with:</i> linked premises, which work only jointly": any(link.relation.group for link in links),
         '<span class="swatch implicit">implicit</span> not in the text': any(not each.spans for each in components),
@@ -93,9 +138,10 @@ def legend(documents: Sequence[Document], colours: Mapping[str, str]) -> str:
 def panes(document: Document, colours: Mapping[str, str], anchor: str = "") -> str:
     """The text and the outline side by side. `anchor` sets their elements' ids apart from others on the page."""
     view = _Panes(document, colours, anchor or f"a{zlib.crc32(ascii(document.id + document.text).encode()):x}")
+    graph = "".join(view.graph()) or f"<p>{NO_ARGUMENT.capitalize()}.</p>"
     return (
         f'<div class="panes"><div class="text" tabindex="0">{"".join(view.text())}</div>'
-        f'<div class="graph">{"".join(view.graph()) or "<p>No argument found.</p>"}</div></div>'
+        f'<div class="graph">{graph}</div></div>'
     )
 
 
@@ -104,8 +150,9 @@ class _Panes:
 
     def __init__(self, document: Document, colours: Mapping[str, str], anchor: str) -> None:
         self.document, self.colours, self.anchor = document, colours, anchor
-        self.numbers = {part.id: number for number, part in enumerate(document.components + document.relations)}
+        self.numbers = {part.id: number for number, part in enumerate(items(document))}
         self.components = {component.id: component for component in document.components}
+        self.with_stance_link = {stance.source for stance in document.stances()}
         self.groups = defaultdict(list)
         for relation in document.relations:
             self.groups[relation.group].append(relation.source)
@@ -142,8 +189,8 @@ class _Panes:
         for node in outline(self.document):
             depth = min(node.depth, MAX_DEPTH)
             yield "<ul>" if depth > level else "</li>" + "</ul></li>" * (level - depth)
-            kind = polarity(node.branch.relation.type) if node.branch else None
-            yield f'<li class="branch {kind or ""}">' if 0 < node.depth <= MAX_DEPTH else "<li>"
+            arrow = node.branch if node.depth <= MAX_DEPTH else None
+            yield f'<li class="branch {_classes(arrow.relation)}">' if arrow else "<li>"
             yield self._box(node, above)
             level, above = depth, node.component.id
         yield "</li></ul>" * (level + 1)
@@ -151,7 +198,7 @@ class _Panes:
     def _box(self, node: Node, above: str | None) -> str:
         component, number = node.component, self.numbers[node.component.id]
         remarks = [f"{name}: {value}" for name, value in component.attributes.items()] + list(component.notes)
-        if any(link.relation.id not in self.numbers for link in node.links):  # its stance is shown as a link
+        if component.id in self.with_stance_link:
             remarks.remove(f"{STANCE}: {component.attributes[STANCE]}")
         if not component.spans:
             remarks.insert(0, "implicit")
@@ -167,7 +214,8 @@ class _Panes:
     def _link(self, link: Link, above: str | None) -> str:
         """A link in words. It quotes its target, unless that is the box just above."""
         relation, target, kind = link.relation, self.numbers[link.target], polarity(link.relation.type)
-        words = f"{_sign(kind)} {escape(relation.type)}{_percent(relation)} → "
+        words = f"{_sign(kind)} {escape(relation.type)}{_percent(relation)}"
+        words += " <i>doubtful</i> → " if is_doubtful(relation) else " → "
         if link.joins == "relation":
             words += "<i>undercut</i> of the link from "
         words += f'<a href="#{self.anchor}-{target}">{escape(link.target)}</a>'
@@ -176,18 +224,34 @@ class _Panes:
         if relation.group and (partners := [each for each in self.groups[relation.group][:6] if each != link.source]):
             more = ", …" if len(self.groups[relation.group]) > 6 else ""
             words += f", <i>together with</i> {escape(', '.join(partners))}{more}"
-        number = self.numbers.get(relation.id, self.numbers[link.source])  # a stance belongs to its component
-        return f'<span class="link {kind or ""}" data-n="{number}" data-target="{target}">{words}</span>'
+        number = self.numbers[relation.id]
+        return f'<span class="link {_classes(relation)}" data-n="{number}" data-target="{target}">{words}</span>'
 
 
 def _contents(documents: Sequence[Document]) -> str:
     entries = "".join(
         f'<li><a href="#d{n}">{escape(each.id)}</a> <bdi>{escape(_opening(each.text, 90))}</bdi> '
-        f"<small>{len(each.components)} components, {len(each.relations)} relations</small></li>"
+        f"<small>{_size(each)}</small></li>"
         for n, each in enumerate(documents)
     )
-    search = '<input type="search" placeholder="Search the ids and texts" aria-label="Search" hidden> <output></output>'
-    return f"<nav>{search}<ol>{entries}</ol></nav>"
+    search = '<input type="search" placeholder="Search ids, columns and texts" aria-label="Search" hidden>'
+    return f"<nav>{search} <output></output><ol>{entries}</ol></nav>"
+
+
+def _size(document: Document) -> str:
+    if not document.components:
+        return NO_ARGUMENT
+    return f"{len(document.components)} components, {len(document.relations)} relations"
+
+
+def _neighbours(number: int, count: int) -> str:
+    before = f'<a href="#d{number - 1}" rel="prev">← Previous</a>' if number else ""
+    after = f'<a href="#d{number + 1}" rel="next">Next →</a>' if number + 1 < count else ""
+    return f'<span class="ways">{before} <a class="back" href="#top">↑ Contents</a> {after}</span>'
+
+
+def _classes(relation: Relation) -> str:
+    return f"{polarity(relation.type) or ''}{' doubtful' if is_doubtful(relation) else ''}"
 
 
 def _opening(text: str, length: int) -> str:

@@ -16,7 +16,8 @@ def escape(text: str) -> str:
 def svg(document: Document) -> str:
     """Draw the graph, without the text that it comes from."""
     drawing, fills = layout.layout(document), layout.fills(document)
-    size = f'width="{drawing.width:g}" height="{drawing.height:g}" viewBox="0 0 {drawing.width:g} {drawing.height:g}"'
+    height = max(drawing.height, 2 * layout.LINE)
+    size = f'width="{drawing.width:g}" height="{height:g}" viewBox="0 0 {drawing.width:g} {height:g}"'
     # Arrows that share a trunk lie on one another. The shortest goes on top, so that each stretch shows its own style.
     arrows = sorted(drawing.arrows, key=lambda arrow: -abs(arrow.points[0][1] - arrow.points[-1][1]))
     parts = [
@@ -25,9 +26,10 @@ def svg(document: Document) -> str:
         f'<desc>The argument graph of {escape(document.id)}</desc><rect width="100%" height="100%" fill="white"/>',
         *(_box(box, fills[box.component.type]) for box in drawing.boxes),
         *map(_arrow, arrows),
-        "</svg>\n",
     ]
-    return "\n".join(parts)
+    if not document.components:
+        parts.append(f'<text x="{layout.PAD}" y="{layout.LINE + 4}">{layout.NO_ARGUMENT.capitalize()}.</text>')
+    return "\n".join([*parts, "</svg>\n"])
 
 
 def _box(box: layout.Box, fill: str) -> str:
@@ -44,18 +46,24 @@ def _box(box: layout.Box, fill: str) -> str:
 
 
 def _arrow(arrow: layout.Arrow) -> str:
-    """An attack is dashed and carries a cross. A support is solid and carries a plus."""
+    """An attack is dashed and carries a cross. A support is solid and carries a plus.
+
+    A doubtful link of either kind is dotted, and its head and sign are hollow.
+    """
     (from_x, from_y), (x, y) = arrow.points[-2:]
     angle = math.atan2(from_y - y, from_x - x)
     barbs = [(x + 9 * math.cos(angle + turn), y + 9 * math.sin(angle + turn)) for turn in (-0.45, 0.45)]
     line, head = (" ".join(f"{a:.1f},{b:.1f}" for a, b in points) for points in (arrow.points, [(x, y), *barbs]))
     colour, (x, y) = layout.EDGE_COLOURS[arrow.polarity], arrow.mark
-    dashes = ' stroke-dasharray="5 3"' if arrow.polarity == "attack" else ""
+    doubtful = layout.is_doubtful(arrow.link.relation)
+    dashes = "1.6 3" if doubtful else "5 3" if arrow.polarity == "attack" else "none"
+    fill, ink = ("white", colour) if doubtful else (colour, "white")
     return (
-        f'<g class="edge {arrow.polarity or "other"}" stroke-width="1.6">'
+        f'<g class="edge {arrow.polarity or "other"}" stroke="{colour}" stroke-width="1.6" fill="{fill}">'
         f"<title>{escape(arrow.link.relation.type)}</title>"
         f'<polyline points="{line}" fill="none" stroke="white"/>'
-        f'<polyline points="{line}" fill="none" stroke="{colour}"{dashes}/><polygon points="{head}" fill="{colour}"/>'
-        f'<circle cx="{x:g}" cy="{y:g}" r="{layout.MARK_RADIUS}" fill="{colour}"/><text x="{x:g}" y="{y + 4.5:g}" '
-        f'text-anchor="middle" fill="white" font-weight="bold">{layout.EDGE_SIGNS[arrow.polarity]}</text></g>'
+        f'<polyline points="{line}" fill="none" stroke-dasharray="{dashes}"/><polygon points="{head}"/>'
+        f'<circle cx="{x:g}" cy="{y:g}" r="{layout.MARK_RADIUS - 0.8}"/><text x="{x:g}" y="{y + 4.5:g}" '
+        f'text-anchor="middle" fill="{ink}" stroke="none" font-weight="bold">'
+        f"{layout.EDGE_SIGNS[arrow.polarity]}</text></g>"
     )

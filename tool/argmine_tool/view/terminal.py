@@ -4,7 +4,7 @@ import textwrap
 
 from argmine._support.escaping import for_terminal
 from argmine.document import Document, Relation
-from argmine_papers.layout import Node, outline, with_confidence
+from argmine_papers.layout import NO_ARGUMENT, Node, is_doubtful, outline, with_confidence
 
 _DEEPEST_INDENT = 48  # characters; a longer chain stays at this depth, so that it fits the line
 _LONGEST_QUOTE = 48  # characters by which a link names its target
@@ -14,6 +14,7 @@ def tree(document: Document, width: int = 100) -> str:
     """Draw the outline in lines of `width` characters, under the document's id.
 
     A link that the tree cannot show, to a second target or around a cycle, has a line of its own under its source.
+    The branch of a doubtful link ends in a question mark.
     """
     lines = [_printable(document.id)]
     texts = {each.id: each.text for each in document.components}
@@ -27,9 +28,11 @@ def tree(document: Document, width: int = 100) -> str:
             further = _printable(f"also {_label(link.relation)} → {_shortened(texts[link.target])}")
             lines += textwrap.wrap(further, room, initial_indent=hanging, subsequent_indent=hanging)
         rest = rest[:_DEEPEST_INDENT]
-        margins |= dict.fromkeys(node.children[:-1], (rest + "├─ ", rest + "│  "))
-        margins |= dict.fromkeys(node.children[-1:], (rest + "└─ ", rest + "   "))
-    return "\n".join(lines if document.components else [*lines, "(no argument found)"])
+        for child in node.children:
+            fork, trunk = "└ " if child is node.children[-1] else "├│"
+            twig = "?" if is_doubtful(child.links[0].relation) else "─"
+            margins[child] = (f"{rest}{fork}{twig} ", f"{rest}{trunk}  ")
+    return "\n".join(lines if document.components else [*lines, f"({NO_ARGUMENT})"])
 
 
 def _describe(node: Node) -> str:

@@ -9,7 +9,6 @@ function numberOf(element) {
 function enliven(panes, onPick) {
   const [text, graph] = panes.children;
   const all = (selector) => [...panes.querySelectorAll(selector)];
-  const showing = (number) => all(`[data-n~="${number}"]:not(.box[data-n="${number}"] .link)`);
   const placed = new Map(); // where this script last scrolled each pane to, so that only the reader's scrolling leads
   const scrolls = (pane) => pane.scrollHeight > pane.clientHeight + 1;
   let chosen;
@@ -27,25 +26,21 @@ function enliven(panes, onPick) {
     mark("near", all(".box, mark").filter((each) => each.dataset.n.split(" ").some((own) => near.has(own))));
   }
 
-  function scrollBy(pane, distance) {
-    pane.scrollTop += distance;
-    placed.set(pane, pane.scrollTop);
-  }
-
   function reveal(pane, number) {
     const element = pane.querySelector(`[data-n~="${number}"]`);
     if (!element) return;
     const [inner, outer] = [element.getBoundingClientRect(), pane.getBoundingClientRect()];
-    if (inner.top < outer.top || inner.bottom > outer.bottom) scrollBy(pane, inner.top - outer.top - outer.height / 3);
+    if (inner.top < outer.top || inner.bottom > outer.bottom) pane.scrollTop += inner.top - outer.top - outer.height / 3;
   }
 
-  function choose(number) {
+  /** Mark an item as chosen, and scroll to it in the panes `shownIn`. */
+  function choose(number, shownIn = [text, graph]) {
     chosen = number;
-    mark("chosen", showing(number));
+    mark("chosen", all(`[data-n~="${number}"]`));
     light(number);
     const box = graph.querySelector(`[data-n="${number}"]`)?.closest(".box");
-    reveal(graph, numberOf(box));
-    reveal(text, numberOf(box));
+    for (const pane of shownIn) reveal(pane, numberOf(box));
+    for (const pane of [text, graph]) placed.set(pane, pane.scrollTop);
   }
 
   function pick(event) {
@@ -74,7 +69,8 @@ function enliven(panes, onPick) {
     const line = progress * 0.8 * leader.clientHeight;
     const element = [...leader.querySelectorAll(".box, mark")].find((each) => within(each, leader) >= line);
     const twin = element && follower.querySelector(`[data-n~="${numberOf(element)}"]`);
-    if (twin) scrollBy(follower, within(twin, follower) - line);
+    if (twin) follower.scrollTop += within(twin, follower) - line;
+    placed.set(follower, follower.scrollTop);
   }
 
   panes.addEventListener("click", pick, true);
@@ -89,20 +85,26 @@ function enliven(panes, onPick) {
   return choose;
 }
 
+/** Words as a search compares them: without case, accents and quotation marks, and with one kind of space and dash. */
+function plain(words) {
+  const letters = words.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f\p{Cf}\p{Quotation_Mark}`ʼ]/gu, "");
+  return letters.replace(/\p{Dash}+/gu, "-").replace(/\s+/g, " ").trim();
+}
+
 /** Enliven every view on the page that is not yet live, and the search of a page's contents. */
 function enlivenAll() {
   for (const panes of document.querySelectorAll(".argmine .panes:not([data-live])")) enliven(panes);
   const search = document.querySelector(".argmine-page nav input");
   if (!search) return;
-  const plain = (words) => words.toLowerCase().replace(/\s+/g, " ");
-  const entries = document.querySelectorAll("nav li");
+  const [entries, sections] = ["nav li", "section"].map((selector) => [...document.querySelectorAll(selector)]);
+  const wordsOf = (section) => [...section.querySelectorAll("h2, .columns, .text")].map((each) => each.textContent);
+  let texts;
   search.hidden = false;
   search.addEventListener("input", () => {
-    document.querySelectorAll("section").forEach((section, index) => {
-      const words = `${section.querySelector("h2").textContent} ${section.querySelector(".text").textContent}`;
-      section.hidden = entries[index].hidden = !plain(words).includes(plain(search.value));
-    });
+    texts ??= sections.map((section) => plain(wordsOf(section).join(" ")));
+    const wanted = plain(search.value);
+    sections.forEach((section, index) => (section.hidden = entries[index].hidden = !texts[index].includes(wanted)));
     const found = document.querySelectorAll("section:not([hidden])").length;
-    search.nextElementSibling.value = search.value && `${found} of ${entries.length}`;
+    search.nextElementSibling.value = wanted && `${found} of ${entries.length}`;
   });
 }
