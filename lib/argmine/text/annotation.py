@@ -3,17 +3,15 @@
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 from argmine.document import Document, as_documents
 from argmine.errors import InputError, UnavailableError, notify
 
-if TYPE_CHECKING:
-    from spacy.language import Language
-
 MODEL = "en_core_web_lg"
 BLANK = "blank"  # needs no download: rules for sentences, a stem for the lemma, the word's shape for the tag
 LONGEST_TEXT = 1_000_000  # characters. This is spaCy's limit: its parser needs about 1 GB for each 100,000.
+SPACE = re.compile(r"[\s\ud800-\udfff]")  # what spaCy gets as a plain space
 
 
 class Token(NamedTuple):
@@ -31,16 +29,18 @@ class Token(NamedTuple):
 
 
 @cache
-def pipeline(model: str) -> "Language":
+def pipeline(model: str) -> Any:
     """Load a spaCy model, once."""
     import spacy
+    from thinc.api import use_ops
 
     if model == BLANK:
         blank = spacy.blank("en")
         blank.add_pipe("sentencizer")
         return blank
     try:
-        return spacy.load(model, exclude=["ner"])
+        with use_ops("numpy", use_blis=False):  # NumPy's matrix products are twice as fast as those that spaCy bundles
+            return spacy.load(model, exclude=["ner"])
     except OSError as error:
         raise UnavailableError(
             f"spaCy's model {model} is not installed. Run `python -m spacy download {model}`, "
@@ -70,14 +70,18 @@ def annotated(documents: Document | Iterable[Document]) -> list[Document]:
     return documents
 
 
+def factors(token: Any) -> tuple[str, str, str]:
+    """The word, lemma and tag of one of spaCy's tokens."""
+    lemma = token.lemma_.lower() or re.sub(r"(?<=\w{3})(ing|ed|ly|s)$", "", token.lower_)
+    return token.lower_, lemma, token.tag_ or token.shape_
+
+
 @lru_cache(maxsize=8192)
 def annotate(text: str, model: str = MODEL) -> tuple[Token, ...]:
     """The tokens of a text, white space left out; words and lemmas are in lower case."""
     return tuple(
         Token(
-            word=token.lower_,
-            lemma=token.lemma_.lower() or re.sub(r"(?<=\w{3})(ing|ed|ly|s)$", "", token.lower_),
-            tag=token.tag_ or token.shape_,
+            *factors(token),
             start=token.idx,
             end=token.idx + len(token),
             sentence=sentence.start_char,
@@ -85,7 +89,7 @@ def annotate(text: str, model: str = MODEL) -> tuple[Token, ...]:
             head=token.head.lemma_.lower(),
             depth=sum(1 for _ in token.ancestors),
         )
-        for sentence in pipeline(model)(re.sub(r"[\s\ud800-\udfff]", " ", text)).sents
+        for sentence in pipeline(model)(SPACE.sub(" ", text)).sents
         for token in sentence
         if not token.is_space
     )

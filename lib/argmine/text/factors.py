@@ -1,13 +1,20 @@
 """A scikit-learn step that turns plain sentences into the sequences that the kernel reads."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from argmine.errors import InputError
-from argmine.text.annotation import MODEL, annotate, check_length
+from argmine.text.annotation import MODEL, SPACE, check_length, factors, pipeline
+
+
+@lru_cache(maxsize=8192)
+def _remembered(text: str, model: str) -> list[tuple[str, str, str]]:
+    """A text's tokens, or an empty list to put them in. A grid search then tags each text once."""
+    return []
 
 
 class Factors(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -40,7 +47,13 @@ class Factors(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # t
             if not isinstance(text, str):
                 raise InputError(f"Factors takes strings, but row {number} is the {type(text).__name__} {text!r:.50}")
             check_length(text, f"row {number}")
-        return [tuple(token[:3] for token in annotate(text, self.model)) for text in table.flat]
+        tagged = {text: _remembered(text, self.model) for text in table.flat}
+        new = {text: SPACE.sub(" ", text) for text in tagged if not tagged[text]}
+        size = 1 + 100_000 // max([400, *map(len, new)])  # so that a batch has about 100,000 characters at most
+        # The dependency parser runs too: only it tells an auxiliary such as "having", which is its own lemma.
+        for text, doc in zip(new, pipeline(self.model).pipe(new.values(), batch_size=size), strict=True):
+            tagged[text][:] = (factors(token) for token in doc if not token.is_space)
+        return [tuple(tagged[text]) for text in table.flat]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
