@@ -11,7 +11,7 @@ from argmine import Component, Document, Relation
 from argmine.corpora.bundled import marked_up
 from argmine.errors import InputError, Notice
 from argmine.kernel import SequenceKernelSVC
-from argmine.text import Factors, passages, sentences
+from argmine.text import Factors, annotate, passages, sentences
 from support import notes, save
 
 ESSAY = marked_up(
@@ -107,3 +107,13 @@ def test_factors_put_plain_sentences_through_the_kernel():
     for wrong in ("We should go.", ["Go.", np.nan], [["We", "go"]], ["go " * 400_000]):
         with pytest.raises(InputError):
             Factors("blank").transform(wrong)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("model", ["blank", "en_core_web_lg"])
+def test_factors_in_batches_are_the_tokens_of_annotate(model):
+    if model != "blank":
+        pytest.importorskip(model)
+    texts = ["Having left, he is getting paid.\n\nFine.", "", " \t", "No.", "He  got\ud800 fired.", "No."]
+    expected = [tuple(token[:3] for token in annotate(text, model)) for text in texts]
+    assert Factors(model).transform(texts[:2]) == expected[:2] and Factors(model).transform(texts) == expected

@@ -16,6 +16,7 @@ from argmine_tool.parser import pretrained
 from argmine_tool.parser.settings import TINY
 from support import save
 
+pytestmark = pytest.mark.slow
 SAMPLE = corpora.load("sample")
 BRIEF = TINY | {"epochs": 2, "say": lambda _: None}
 COMMIT = "a" * 40
@@ -56,6 +57,7 @@ def with_hub(files, cache, *arguments):
 def test_without_the_hub_it_says_how_to_supply_the_encoder(tmp_path):
     done = with_hub(None, tmp_path, "-m", "argmine", "parse", "-")
     assert done.returncode == 1 and "--encoder FOLDER" in done.stderr and "Traceback" not in done.stderr
+    assert "--revision e2da8e2f811d1448a5b465c236feacd80ffbac7b " in done.stderr
 
 
 def test_weights_that_are_cached_without_their_tokenizer_get_it_from_the_hub(tmp_path):

@@ -1,15 +1,19 @@
 import os
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 import torch
 
 import argmine
 from argmine.errors import InputError, UnavailableError
-from argmine_tool.parser import precision
+from argmine_tool.parser import precision, pretrained
 from argmine_tool.parser.settings import TINY
+from argmine_tool.parser.tokens import tokenize
+from argmine_tool.parser.windows import window_batches
 
+pytestmark = pytest.mark.slow
 SAMPLE = argmine.corpora.load("sample")
 needs_vnni = pytest.mark.skipif(not precision.has_int8(), reason="needs a processor with VNNI")
 LOWER = [pytest.param("int8", marks=needs_vnni), "bfloat16"]
@@ -57,3 +61,31 @@ def test_auto_takes_int8_only_where_it_gains(monkeypatch):
 def test_int8_is_not_used_where_its_sums_would_overflow():
     code = "from argmine_tool.parser.precision import has_int8; assert not has_int8()"
     subprocess.run([sys.executable, "-c", code], env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}, check=True)
+
+
+@pytest.mark.parametrize("operators", [object(), Mock(qlinear_prepack=Mock(side_effect=RuntimeError("other schema")))])
+def test_without_the_undocumented_operators_the_parser_computes_in_float32(tiny_model, monkeypatch, operators):
+    monkeypatch.setattr(torch.ops, "onednn", operators, raising=False)
+    monkeypatch.setattr(precision, "_NARROWEST", 0)
+    precision.has_int8.cache_clear()
+    try:
+        parser = argmine.load(tiny_model, device="cpu")
+        assert parser.precision == "float32" and parser.parse(SAMPLE[0].text).components
+    finally:
+        precision.has_int8.cache_clear()
+
+
+def test_attention_is_never_left_to_cudnn(tiny_model):
+    parser, seen = argmine.load(tiny_model, precision="float32"), []
+    parser.network.encoder.model.register_forward_hook(lambda *_: seen.append(torch.backends.cuda.cudnn_sdp_enabled()))
+    parser.parse(SAMPLE[0].text)
+    assert seen == [False] and torch.backends.cuda.cudnn_sdp_enabled()
+
+
+def test_a_batch_for_a_gpu_is_bounded_with_its_padding(monkeypatch):
+    monkeypatch.setattr(torch.Tensor, "to", lambda tensor, device: tensor)
+    tokenizer = pretrained.fetch("blank").tokenizer
+    texts = [tokenize("No.", tokenizer)] * 5000 + [tokenize(" ".join(each.text for each in SAMPLE) * 15, tokenizer)]
+    batches = list(window_batches(texts, tokenizer, 510, torch.device("cuda")))
+    assert 16_000 < max(batch.ids.numel() for batch in batches) <= 16_384
+    assert sum(int(batch.kept.sum()) for batch in batches) == sum(map(len, texts))
