@@ -68,7 +68,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_shows_the_recorded_verdicts():
     readme = (ROOT / "README.md").read_text("utf-8")
-    assert (ROOT / "figures/beyond/scorecard_summary.md").read_text("utf-8").partition("\n\n")[2] in readme
+    assert (ROOT / "figures/beyond/scorecard_summary.md").read_text("utf-8").split("\n\n")[1] in readme
 
 
 def test_both_environments_have_every_dependency():

@@ -128,7 +128,8 @@ def _end(value: float, region: tuple[float, float]) -> str:
 
 
 def _link(path: str) -> Link:
-    return Link(number_in_paper(path.partition(".")[0]) or ("table" if path.endswith(".md") else "plot"), path)
+    name, _, kind = path.partition(".")
+    return Link(number_in_paper(name) or {"md": "table", "png": "plot", "runs": "records"}[kind], path)
 
 
 def _cells(finding: Finding, question: str, values: dict[str, float]) -> pd.DataFrame:

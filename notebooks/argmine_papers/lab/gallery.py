@@ -1,5 +1,6 @@
 """What each figure and table is called, and the gallery: one page with all that the notebooks drew."""
 
+import json
 import re
 from pathlib import Path
 
@@ -41,10 +42,11 @@ def title(name: str, caption: str) -> str:
 def write_gallery(folder: Path) -> None:
     """Write README.md, with every table (found by its .md) and every figure (found by its caption, the .txt)."""
     sections: dict[str, list[str]] = {heading: [] for heading in _SECTIONS}
+    notebooks = _notebooks_by_caption(folder.parent / "notebooks")
     for path in sorted([*folder.glob("*/*.md"), *folder.glob("*/*.txt")]):
         name = f"{path.parent.name}/{path.stem}"
         heading = next(heading for heading, beginnings in _SECTIONS.items() if name.startswith(beginnings))
-        sections[heading].append(_entry(name, path))
+        sections[heading].append(_entry(name, path, notebooks))
     parts = ["# Figures and tables", "`argmine reproduce` writes this folder and this page."]
     for heading, entries in sections.items():
         parts += [f"## {heading}", *entries] if entries else []
@@ -52,12 +54,27 @@ def write_gallery(folder: Path) -> None:
         scratch.write_text("\n\n".join(parts) + "\n", "utf-8", newline="\n")
 
 
-def _entry(name: str, path: Path) -> str:
+def _entry(name: str, path: Path, notebooks: dict[str, str]) -> str:
     text = path.read_text("utf-8").strip()
-    if path.suffix == ".md":
-        heading, shown = title(name, text), moved(text, "")
-    else:
-        heading = title(name, caption := markdown_text(text))
-        shown = f"![{heading}]({name}.png)\n\n{caption}"
     kinds = [kind for kind in ("svg", "pdf", "png", "tex", "csv") if path.with_suffix(f".{kind}").exists()]
-    return "\n\n".join([f"### {heading}", shown, " · ".join(f"[{kind}]({name}.{kind})" for kind in kinds)])
+    links = [f"[{kind}]({name}.{kind})" for kind in kinds]
+    if path.suffix == ".md":
+        caption, shown = text.partition("\n")[0], moved(text, "")  # a table links to its records itself
+    else:
+        caption = markdown_text(text)
+        shown = f"![{title(name, caption)}]({name}.png)\n\n{caption}"
+        links += [f"[records]({name}.runs)"] if path.with_suffix(".runs").exists() else []
+    if notebook := notebooks.get(caption):
+        links.append(f"drawn by [{notebook}](../notebooks/{notebook}.ipynb)")
+    return "\n\n".join([f"### {title(name, caption)}", shown, " · ".join(links)])
+
+
+def _notebooks_by_caption(folder: Path) -> dict[str, str]:
+    """For the first line of each Markdown output of the executed notebooks in a folder, the notebook's name."""
+    return {
+        "".join(output["data"]["text/markdown"]).partition("\n")[0]: path.stem
+        for path in sorted(folder.glob("*.ipynb"))
+        for cell in json.loads(path.read_bytes())["cells"]
+        for output in cell.get("outputs", ())
+        if "text/markdown" in output.get("data", ())
+    }

@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from argmine._support.paths import home, replacing
 from argmine.errors import InputError
 from argmine_papers.lab import tables
+from argmine_papers.lab.evidence import Evidence
 from argmine_papers.lab.gallery import attribution
 from argmine_papers.lab.parameters import CHANGE_NO_RESULT, injected, unused, validate
 from argmine_papers.lab.style import render, stamp
@@ -43,6 +44,8 @@ class Lab:
     ----------
     profile : Profile
     runner : Runner
+    evidence : Evidence
+        Which runs each cell depends on.
     folder : Path
         Where figures and tables are saved.
     """
@@ -71,6 +74,7 @@ class Lab:
             # Jupyter shows stderr as a warning, but it is what `argmine reproduce` passes on to the terminal.
             progress=sys.stderr if STARTED in os.environ else sys.stdout,
         )
+        self.evidence = Evidence(namespace, self.runner)
 
     def show(self, figure: Figure) -> None:
         """Show a figure without saving it."""
@@ -88,6 +92,7 @@ class Lab:
         for kind, data in files.items():
             self._write(f"{name}.{kind}", data)
         self._write(f"{name}.txt", f"{caption}\n".encode())
+        self._list_records(name)
         # IPython 7's `Image` takes no `alt`; later ones put it in the metadata, as this does.
         display(Image(files["png"], width=round(92 * figure.get_figwidth()), metadata={"alt": caption}))
         display(Markdown(tables.markdown_text(caption)), metadata={} if cells is None else self._keep(name, cells))
@@ -100,7 +105,8 @@ class Lab:
     def typeset(self, name: str, cells: pd.DataFrame, markdown: str, latex: str) -> None:
         """Save and show a table that is already typeset."""
         self._write(f"{name}.tex", latex.encode())
-        self._write(f"{name}.md", markdown.encode())
+        footer = f"\nComputed from [these records](../{name}.runs).\n" if self._list_records(name) else ""
+        self._write(f"{name}.md", (markdown + footer).encode())
         display(Markdown(tables.moved(markdown, "../figures/")), metadata=self._keep(name, cells))
 
     def finish(self) -> None:
@@ -115,6 +121,12 @@ class Lab:
     def _captioned(self, name: str, caption: str) -> str:
         caption = attribution(name) + caption
         return f"{caption} {SAMPLE_WARNING}." if self.profile.is_sample else caption
+
+    def _list_records(self, name: str) -> bool:
+        """Save the list of the records that a figure or table rests on, and say whether there are any."""
+        if listing := self.evidence.listing():
+            self._write(f"{name}.runs", listing.encode())
+        return bool(listing)
 
     def _keep(self, name: str, cells: pd.DataFrame) -> dict[str, Any]:
         """Save cells as CSV, and return the metadata that keeps them in the executed notebook too."""

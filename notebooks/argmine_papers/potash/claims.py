@@ -112,7 +112,7 @@ def _shown_in(claim: Claim) -> list[str]:
         return ["potash2017/table2.md"] * 2
     system, _ = claim.second
     if system in published.TABLE_4:
-        return ["potash2017/table4.md"]  # no table has the cross-validated scores by length
+        return ["potash2017/table4.md", "beyond/scorecard.runs"]  # no table has the cross-validated scores by length
     return [f"potash2017/table{3 if system in published.TABLE_3 else 1}.md", "beyond/potash_folds.md"]
 
 
