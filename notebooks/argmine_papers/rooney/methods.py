@@ -33,17 +33,28 @@ class Sentences:
     documents: int
 
 
-def labelled_sentences(documents: Sequence[Document], **reading: Any) -> Sentences:
-    """Split and label the documents. Two have the same text if their letters and digits agree."""
+def text_groups(documents: Sequence[Document]) -> list[str]:
+    """For each document, the id of the first one with the same text: the same letters and digits, in any case."""
     first: dict[str, str] = {}
-    text_of = {each.id: first.setdefault(re.sub(r"\W", "", each.text.lower()), each.id) for each in documents}
+    return [first.setdefault(re.sub(r"\W", "", each.text.lower()), each.id) for each in documents]
+
+
+def confusions(gold: Any, predicted: Any, by: Any) -> pd.DataFrame:
+    """Count the sentences' pairs of labels, in columns named ``gold>predicted``, with a row for each value of `by`."""
+    pairs = {f"{a}>{b}": (gold == a) & (predicted == b) for a, b in product(LABELS, LABELS)}
+    return pd.DataFrame(pairs).groupby(by).sum()
+
+
+def labelled_sentences(documents: Sequence[Document], **reading: Any) -> Sentences:
+    """Split and label the documents."""
+    text_of = {each.id: group for each, group in zip(documents, text_groups(documents), strict=True)}
     found = sentences(documents, **reading)
     labels, texts = np.array([each.label for each in found]), np.array([text_of[each.document] for each in found])
     return Sentences([each.tokens for each in found], labels, texts, len(documents))
 
 
 def cross_validate(run: Run, data: Sentences, classify: Classify) -> Tables:
-    """Confusion counts, in columns named ``gold>predicted``, for each fold and for each distinct text."""
+    """The `confusions` for each fold and for each distinct text."""
     from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
     kind, groups = (StratifiedGroupKFold, data.texts) if run.settings["grouped"] else (StratifiedKFold, None)
@@ -51,8 +62,7 @@ def cross_validate(run: Run, data: Sentences, classify: Classify) -> Tables:
     predicted, folds = data.labels.copy(), np.zeros(len(data.labels), int)
     for fold, (training, test) in enumerate(splitter.split(data.labels, data.labels, groups)):
         predicted[test], folds[test] = classify(training, test), fold
-    table = pd.DataFrame({f"{a}>{b}": (data.labels == a) & (predicted == b) for a, b in product(LABELS, LABELS)})
-    return {"folds": table.groupby(folds).sum(), "texts": table.groupby(data.texts).sum()}
+    return {"folds": confusions(data.labels, predicted, folds), "texts": confusions(data.labels, predicted, data.texts)}
 
 
 def _fitting(estimator: Any, data: Sentences) -> Classify:

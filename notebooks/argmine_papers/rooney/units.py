@@ -9,6 +9,7 @@ import pandas as pd
 from argmine.document import Document
 from argmine.text.annotation import Token, annotate, annotated, pipeline
 from argmine.text.sentences import roles
+from argmine_papers.rooney.methods import text_groups
 
 ROLES = ("Premise", "Conclusion")
 SHORTEST_CLAUSE = 3  # words
@@ -37,12 +38,6 @@ def labelled_units(documents: Sequence[Document], model: str, unit: str = "sente
                 factors = tuple(token[:3] for token in part)
                 rows.append({"text": document.id, "sentence": sentence, "tokens": factors} | _gold(part, spans))
     return pd.DataFrame(rows)
-
-
-def text_groups(documents: Sequence[Document]) -> list[str]:
-    """For each document, the id of the first one with the same text: the same letters and digits, in any case."""
-    first: dict[str, str] = {}
-    return [first.setdefault(re.sub(r"\W", "", each.text.lower()), each.id) for each in documents]
 
 
 def first_of_each_text(documents: Sequence[Document]) -> list[Document]:
@@ -91,6 +86,5 @@ def _gold(tokens: list[Token], spans: dict[str, list[tuple[int, int]]]) -> dict[
 
     words = [roles_between(token.start, token.end) or ["None"] for token in tokens if _is_word(token)]
     label = "".join(roles_between(tokens[0].start, tokens[-1].end)) or "None"
-    return {"label": label, "words": len(words)} | {
-        role: sum(role in each for each in words) for role in (*ROLES, "None")
-    }
+    counts = {role: sum(role in each for each in words) for role in (*ROLES, "None")}
+    return {"label": label, "words": len(words), **counts}
