@@ -1,31 +1,58 @@
-"""The tables and the plot of notebook 14, whose cells hold the experiments."""
+"""The probes, the tables and the plot of notebook 14, whose cells hold the experiments."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from argmine import corpora
 from argmine.metrics.bootstrap import Score
+from argmine.pointer import JointPointer, Network
+from argmine.text.annotation import BLANK
 from argmine_papers.lab.cells import cells
 from argmine_papers.lab.lab import Lab
 from argmine_papers.lab.style import BLUE, GREY, PAGE, VERMILION, styled
 from argmine_papers.lab.tables import Grid, as_markdown
+from argmine_papers.runs.probes import on_sample
+from argmine_papers.runs.run import Method, Run, Tables
 from argmine_papers.scorecard import Scorecard
 from argmine_papers.verdicts import FAILS, GENERAL, HOLDS, INCONCLUSIVE, Claim, Evidence, Finding
 
 _MARKS = {HOLDS: (BLUE, "o"), FAILS: (VERMILION, "X"), INCONCLUSIVE: (GREY, "s")}
-_WIDEST = 0.125  # a larger effect is written at the edge of the plot, so that the small ones can be seen
+_TINY: dict[str, Any] = {"input_size": 16, "encoder_size": 8, "epochs": 4, "learning_rate": 0.02, "device": "cpu"}
 
 
-@dataclass
+def probe_kernel(method: Method) -> Tables:
+    """A cross-validation on each kind of unit. Without a dependency parser it cannot see the rules for clauses."""
+    settings = {"sentence": {"n": 3, "training_size": 100}, "clause": {"n": 2}}
+    return on_sample(
+        {unit: Run(method, "sample", "", 0, {"model": BLANK, "unit": unit}, settings[unit]) for unit in settings}
+    )
+
+
+def pointer_probe(network: type[Network], presets: Sequence[str] = ()) -> Callable[[Method], Tables]:
+    """One tiny run's counts, and the learning curve of each preset, which shows a change too small to move a count."""
+
+    def probe(method: Method) -> Tables:
+        tables = on_sample({"run": Run(method, "sample", "official", 0, {"model": BLANK}, _TINY)})
+        examples = method.prepare(corpora.load("sample"), model=BLANK)
+        for preset in ("Joint Model", *presets):
+            model = JointPointer(preset, network=network, **_TINY).fit(examples, progress=False)
+            tables[preset] = pd.DataFrame(model.curve_)
+        return tables
+
+    return probe
+
+
+@dataclass(frozen=True)
 class Answers:
-    """Collects a notebook's findings, section by section."""
+    """Shows and saves the notebook's scores and verdicts."""
 
     lab: Lab
     margin: float
-    findings: dict[str, Finding] = field(default_factory=dict)
 
     def scores(
         self, name: str, by_corpus: Mapping[str, Evidence], score: Score, metrics: Sequence[str], caption: str
@@ -38,31 +65,33 @@ class Answers:
         }
         self.lab.table(name, cells(rows, metrics=metrics), caption)
 
-    def judge(self, paper: str, claims: Sequence[tuple[Claim, Evidence]]) -> None:
-        """Show the verdict on each claim, and keep it for the summary."""
-        found = [Finding.of(paper, claim, {GENERAL: evidence}, {}) for claim, evidence in claims]
-        self.findings |= {each.name: each for each in found}
-        self.lab.say(as_markdown(_grid(Scorecard(found, self.margin)), ""))
+    def judge(self, paper: str, claims: Sequence[tuple[Claim, Evidence]], shown_in: str) -> list[Finding]:
+        """Show the verdict on each claim. `shown_in` is the table of the scores compared, as a path from figures/."""
+        found = [Finding.of(paper, claim, {GENERAL: evidence}, {}, [shown_in]) for claim, evidence in claims]
+        self.lab.say(as_markdown(_grid(Scorecard(found, self.margin), "Paper", "Scores"), caption=""))
+        return found
 
-    def summarise(self, name: str, caption: str) -> None:
+    def summarise(self, name: str, findings: Sequence[Finding]) -> None:
         """Save and show all the verdicts, as a plot and as a table."""
-        card = Scorecard(list(self.findings.values()), self.margin)
-        self.lab.figure(f"{name}_plot", _plot(card), caption)
-        self.lab.table(name, card.cells(), caption, _grid(card))
+        card = Scorecard(findings, self.margin)
+        self.lab.figure(f"{name}_plot", _plot(card), "Open questions, plotted: each statement's effect in our runs.")
+        self.lab.table(name, card.cells(), "Open questions: the answers to what the papers left open.", _grid(card))
 
 
-def _grid(card: Scorecard) -> Grid:
-    """The scorecard's table without the columns that say nothing here: the papers print none of these effects."""
-    heading, *body = card.grid()
-    kept = [at for at, title in enumerate(heading) if title != "Question" and any(line[at] for line in body)]
-    return [[line[at] for at in kept] for line in (heading, *body)]
+def _grid(card: Scorecard, *unwanted: str) -> Grid:
+    """The scorecard's table, for claims that are tested in one way and whose effects no paper prints."""
+    lines = card.grid()
+    kept = [at for at, title in enumerate(lines[0]) if title not in ("Tested", "The paper's", *unwanted)]
+    return [[line[at] for at in kept] for line in lines]
 
 
 @styled
 def _plot(card: Scorecard) -> Figure:
     figure, rows = Figure((PAGE, 0.25 * len(card.findings) + 1.1)), range(len(card.findings))
     axes = figure.subplots()
-    least, most = np.clip([each.claim.region(card.margin) for each in card.findings], -_WIDEST, _WIDEST).T
+    ends = np.array([each.answers[GENERAL].interval for each in card.findings])
+    limits = min(ends.min(), -card.margin) - 0.01, max(ends.max(), card.margin) + 0.01
+    least, most = np.clip([each.claim.region(card.margin) for each in card.findings], *limits).T
     axes.barh(rows, most - least, 0.7, least, color="#E4F0F8", label="effects under which the statement is true")
     for row, each in enumerate(card.findings):
         verdict, (effect, low, high) = each.verdict(GENERAL, card.margin), each.answers[GENERAL].interval
@@ -70,7 +99,7 @@ def _plot(card: Scorecard) -> Figure:
         axes.plot([low, high], [row, row], color=colour)
         axes.plot(effect, row, marker, color=colour, markersize=5, label=verdict)
     axes.axvline(0, color="black", linewidth=0.6)
-    axes.set(xlabel="Our effect, with its 95% interval", ylim=(len(rows) - 0.4, -0.6))
+    axes.set(xlabel="Our effect, with its 95% interval", xlim=limits, ylim=(len(rows) - 0.4, -0.6))
     axes.set_yticks(rows, [each.name for each in card.findings], fontsize=8)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
