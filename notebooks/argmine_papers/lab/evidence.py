@@ -64,13 +64,25 @@ def _names(cell: str) -> tuple[frozenset[str], frozenset[str]]:
     except SyntaxError:  # it did not run either
         statements = []
     for statement in statements:
-        table = symtable.symtable(ast.unparse(statement), "cell", "exec")
+        table = symtable.symtable(ast.unparse(_AsGenerators().visit(statement)), "cell", "exec")
         own = {each.get_name() for each in table.get_symbols() if each.is_assigned() or each.is_imported()}
         changed = set(_changed(statement))
         # A loop sets its variables before it reads them; `x = x + 1` does not.
         used |= (set(_globals_read(table)) - (own if isinstance(statement, ast.For) else set()) | changed) - assigned
         assigned |= own | changed
     return frozenset(used), frozenset(assigned)
+
+
+class _AsGenerators(ast.NodeTransformer):
+    """Rewrites comprehensions, whose variables `symtable` lists as the cell's own from Python 3.12 on."""
+
+    def visit(self, node: ast.AST) -> Any:
+        match self.generic_visit(node):
+            case ast.ListComp(item, loops) | ast.SetComp(item, loops):
+                return ast.GeneratorExp(item, loops)
+            case ast.DictComp(key, value, loops):
+                return ast.GeneratorExp(ast.Tuple([key, value], ast.Load()), loops)
+        return node
 
 
 def _globals_read(table: symtable.SymbolTable) -> Iterator[str]:

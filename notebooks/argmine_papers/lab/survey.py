@@ -60,9 +60,12 @@ class DryRunner(Runner):
 
 def _likeness(ours: dict[str, Any], theirs: dict[str, Any]) -> tuple:
     """Sorts first by whether a record has the same tables, and then by how much else it shares."""
-    shared = [ours[part].get(name) == value for part in ("settings", "reading") for name, value in theirs[part].items()]
+    differing = [
+        ours[part].get(name) != value for part in ("settings", "reading") for name, value in theirs[part].items()
+    ]
     same_kind = ours["split"].rstrip("0123456789") == theirs["split"].rstrip("0123456789")
-    return ours["corpus"] == theirs["corpus"], same_kind, sum(shared), ours["split"] == theirs["split"], ours == theirs
+    same = {name: ours[name] == theirs[name] for name in ("corpus", "split", "seed")}
+    return same["corpus"], same_kind, -sum(differing), same["split"], same["seed"]
 
 
 def _expected_seconds(run: Run, nearest: Record | None) -> float | None:

@@ -32,12 +32,20 @@ def test_each_method_behaves_as_when_the_shipped_records_were_made(method):
 
 CHANGES = {
     "relu for tanh": (potash.POINTER, "torch.tanh", torch.relu),
-    "no dropout": (potash.POINTER, "argmine.pointer.engines.dropout_mask", lambda shape, _, random, mask=engines.dropout_mask: mask(shape, 0, random)),
-    "gold against gold": (potash.POINTER, "argmine_papers.potash.methods.tally_links", lambda gold, _, tally=potash.tally_links: tally(gold, gold)),
+    "no dropout": (
+        potash.POINTER,
+        "argmine.pointer.engines.dropout_mask",
+        lambda shape, _, random, mask=engines.dropout_mask: mask(shape, 0, random),
+    ),
+    "gold against gold": (
+        potash.POINTER,
+        "argmine_papers.potash.methods.tally_links",
+        lambda gold, _, tally=potash.tally_links: tally(gold, gold),
+    ),
     "another cost": (potash.BASELINES, "argmine_papers.potash.baselines.stab.COST", 0.3),
     "a feature less": (potash.BASELINES, "argmine_papers.potash.baselines.features._FIRST_PERSON", set()),
     "no normalisation": (rooney.KERNEL, "argmine.kernel.factored._inverse_root", lambda diagonal: diagonal**-0.499),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("change", CHANGES)
