@@ -69,3 +69,18 @@ def hostile():
     text = f"{HOSTILE}. And so on."
     components = [component(text, '"><b>', "<i>$y$", HOSTILE), component(text, "=2+2", "@Claim", "And so on")]
     return Document("<script>alert(2)", text, components, [Relation("+R", "=2+2", '"><b>', "</title><u>")])
+
+
+def pdf(*pages, filters=""):
+    """An A4 PDF with one content stream for each page, in which /F is Helvetica."""
+    font = "<< /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >> >> >>"
+    kids = " ".join(f"{3 + 2 * number} 0 R" for number in range(len(pages)))
+    objects = [b"<< /Type /Catalog /Pages 2 0 R >>", f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>".encode()]
+    for stream in pages:
+        page = f"/Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Resources {font} /Contents {len(objects) + 2} 0 R"
+        objects += [
+            f"<< {page} >>".encode(),
+            b"<< /Length %d %b >> stream\n%b\nendstream" % (len(stream), filters.encode(), stream),
+        ]
+    body = b"".join(b"%d 0 obj %b endobj\n" % each for each in enumerate(objects, 1))
+    return b"%PDF-1.4\n" + body + b"trailer << /Root 1 0 R >>\n%%EOF"

@@ -18,8 +18,8 @@ from argmine_tool.parser import language
 from argmine_tool.parser.api import add_graph
 from argmine_tool.parser.calibration import calibrated, fit_curves
 from argmine_tool.parser.decode import Graph
-from argmine_tool.parser.detection import languages
 from argmine_tool.parser.labels import Edge, LinkLabel
+from argmine_tool.parser.language import languages
 from argmine_tool.parser.settings import TINY, Settings
 from argmine_tool.parser.store import PARSERS
 from strategies import documents

@@ -12,6 +12,9 @@ from dataclasses import dataclass
 
 from argmine.corpora import readers
 from argmine.document import Component, Document, Relation, squeezed
+from argmine.errors import InputError
+
+MAX_MARKUP = 3_000_000  # tags and attributes in one file, each of which takes up to 250 bytes in a parsed tree
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,12 @@ def lines_of(text: str) -> Iterator[str]:
     A byte-order mark before a line, which joining two files leaves, is dropped.
     """
     return (line[0].removeprefix("\ufeff") for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
+
+
+def check_markup(markup: str) -> None:
+    """Refuse XML or HTML whose tree would not fit into about a gigabyte."""
+    if markup.count("<") + markup.count("=") > MAX_MARKUP:
+        raise InputError(f"it has more than the limit of {MAX_MARKUP:,} tags and attributes; split it")
 
 
 def count_changes(written: Document, back: Document, ids: Mapping[str, str], omitted: Counter[str]) -> None:

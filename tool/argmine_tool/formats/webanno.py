@@ -21,7 +21,17 @@ _ROW = re.compile(r"(\d+-\d+(?:\.\d+)?)\t(\d{1,12})-(\d{1,12})\t([^\t]*)\t?(.*)"
 _VALUE = re.compile(r"((?:\\.|[^\\|\[])*)(?:\[(\d+)(?:_(\d+))?\])?(?:\||$)")
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
 _LINGUISTIC = re.compile(r"dkpro\.core\.api\.(?!ner\.)")  # the built-in layers, such as lemmas and dependencies
-_LABEL_FEATURE = re.compile("label|type|value|category|class|kind|component|relation", re.IGNORECASE)
+_LABEL_FEATURES = (
+    "label",
+    "component",
+    "relation",
+    "type",
+    "value",
+    "category",
+    "class",
+    "kind",
+)  # the likeliest first
+_VERSION_2 = re.compile(r"\s*# ?(webanno|de\.tudarmstadt)\.\S+ \||(?:\s*+#.*+)?\s*+#id=\d+\s+#text=")
 _LONGEST_GAP = 100_000  # characters between all sentences together, beyond the file's own length
 
 
@@ -43,13 +53,14 @@ class _Row(NamedTuple):
 
 def recognise(text: str) -> bool:
     """Tell whether a file begins as WebAnno TSV does."""
-    return bool(re.match(r'[\s"]*#FORMAT=WebAnno TSV', text, re.IGNORECASE))
+    return bool(re.match(r'[\s"]*#FORMAT=WebAnno TSV', text, re.IGNORECASE) or _VERSION_2.match(text))
 
 
 def read(content: str, context: Context) -> list[Document]:
     """Read the span layers as components, and the relation layers as relations."""
     if not re.match(r"\s*#FORMAT=WebAnno TSV 3", content, re.IGNORECASE):
-        raise InputError("only version 3 of WebAnno TSV is read, as INCEpTION exports it; export it again")
+        found = "it is WebAnno TSV 2, but " if _VERSION_2.match(content) else ""
+        raise InputError(f"{found}only version 3 of WebAnno TSV is read, as INCEpTION exports it; export it again")
     layers, rows, text = _parse(content)
     # Java counts a character past U+FFFF as two.
     doubles = [found.start() + number for number, found in enumerate(re.finditer("[^\0-\uffff]", text))]
@@ -151,8 +162,15 @@ def _label_and_attributes(
             )
         elif attributes.get(name) not in ("true", "false"):
             names.append(name)
-    label = min(names, key=lambda name: not _LABEL_FEATURE.search(name), default="")
+    label = min(names, key=_unlikeliness_as_label, default="")
     return attributes.pop(label, layer.name.rpartition(".")[2]), attributes
+
+
+def _unlikeliness_as_label(feature: str) -> tuple[bool, int]:
+    """Rank a feature named `label` or the like first, and then one with such a word in its name."""
+    name = feature.lower()
+    rank = next((rank for rank, word in enumerate(_LABEL_FEATURES) if word in name), len(_LABEL_FEATURES))
+    return name not in _LABEL_FEATURES, rank
 
 
 def _unescaped(text: str) -> str:

@@ -6,12 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
 from argmine._support.escaping import XML_FORBIDDEN
 from argmine._support.files import File, Listing, on_disk, parse_xml, stem_of
 from argmine.errors import InputError
+from argmine_tool.formats import check_markup
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
@@ -35,7 +37,8 @@ class InputFile(File):
         data = self.bytes()
         # Rare encodings are considered only if the file declares one, since among them all chardet guesses worse.
         era = EncodingEra.ALL if _DECLARES_LEGACY_ENCODING.search(data, 0, 1024) else EncodingEra.MODERN_WEB
-        encoding = self.encoding or detect(data, encoding_era=era, max_bytes=len(data) + 1)["encoding"] or "utf-8"
+        guess = partial(detect, encoding_era=era, max_bytes=len(data) + 1, prefer_superset=True)
+        encoding = self.encoding or guess(data)["encoding"] or "utf-8"
         try:
             text = data.decode(encoding).removeprefix("\ufeff")
         except UnicodeError as error:
@@ -43,7 +46,7 @@ class InputFile(File):
             raise InputError(f"line {line}: it is not {encoding} text; name its encoding with --encoding") from error
         if "\0" in text:
             raise InputError("it holds NUL characters: it is binary, or needs --encoding")
-        if not self.encoding and not encoding.lower().startswith(("utf", "ascii")):
+        if not (self.encoding or data.isascii() or encoding.lower().startswith("utf")):
             self.omitted[
                 f"files that are not valid UTF-8, read as {encoding}; if letters look wrong, give --encoding"
             ] = 1
@@ -52,16 +55,9 @@ class InputFile(File):
     def xml(self) -> "_Element":
         """Parse the content as XML."""
         text = self.text()
+        check_markup(text)
         self.omitted["control characters that XML forbids, read as spaces"] += len(XML_FORBIDDEN.findall(text))
         return parse_xml(text)
-
-    def word_body(self) -> "_Element":
-        """Parse the part of a .docx file that holds its text."""
-        with Listing() as listing:
-            for part in listing.unzip(self):
-                if part.path == self.path / "word/document.xml":
-                    return part.xml()
-        raise InputError("it is not a Word document; save it as .docx")
 
     def json_values(self) -> list[Any]:
         """Parse the content as one JSON object, an array of them, or one after another."""

@@ -20,6 +20,7 @@ from argmine_tool.formats import (
     spreadsheet,
     webanno,
     webpage,
+    word,
     xaif,
 )
 from argmine_tool.io.files import InputFile
@@ -92,7 +93,7 @@ FORMATS = (
     Format("arggraph", ".xml .aml", arggraph.read, load=InputFile.xml, recognise=arggraph.recognise),
     Format("webanno", ".tsv", webanno.read, recognise=webanno.recognise),
     Format("text", ".txt .md", plain.read, annotated=False),
-    Format("docx", ".docx", plain.read_word, load=InputFile.word_body, annotated=False),
+    Format("docx", ".docx", word.read, load=InputFile.bytes, annotated=False),
     Format("pdf", ".pdf", pdf.read, load=InputFile.bytes, annotated=False),
     Format("csv", ".csv .tsv", spreadsheet.read, csv_tables.write, annotated=False, collections=_TABLES),
     Format("html", ".html .htm", webpage.read, _page, annotated=False, collections={"index.html": _page}),

@@ -1,15 +1,47 @@
 """A parser knows the languages that it was trained on, and says so when it is given another."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from argmine.document import Document
 from argmine.errors import notify
-from argmine_tool.parser.detection import languages
+from argmine.text.paragraphs import paragraphs
 from argmine_tool.parser.settings import Settings
 
 _LEAST_SHARE = 0.1  # of the training documents, from which a language counts as learned
 _MOST_NAMED = 5
+_QUOTATION = 0.25  # of a text; a language with a smaller share is taken for that of a quotation
+_SHORTEST = 50  # bytes of UTF-8; on less, the detector is often sure and wrong
+_ENGLISH = re.compile(r"\b(the|and|that|this|with|they|have|should|would|because)\b", re.IGNORECASE)
+_SAMPLED = 2_000  # characters of each paragraph
+_USUAL_NAMES = {"Mandarin": "Chinese", "Bokmal": "Norwegian", "Slovene": "Slovenian"}
+
+
+def languages(text: str) -> list[str]:
+    """Name the languages of a quarter or more of a text, by trigrams. One that is too short to tell has none.
+
+    Examples
+    --------
+    >>> languages("Rauchen sollte verboten werden, weil es anderen schadet."), languages("No.")
+    (['German'], [])
+    """
+    lengths: Counter[str | None] = Counter()
+    for start, end in paragraphs(text):
+        lengths[_language(text[start:end])] += end - start
+    found = [name for name, length in lengths.most_common() if name and length >= _QUOTATION * lengths.total()]
+    return found or list(filter(None, [_language(text)]))  # its paragraphs may all be too short
+
+
+def _language(text: str) -> str | None:
+    from turbohtml.detect import detect_language
+
+    match = detect_language(sample := text[:_SAMPLED])
+    if not match.name or match.confidence < 1 or len(sample.encode(errors="replace")) < _SHORTEST:
+        return None
+    if match.script == "Latin" and len(_ENGLISH.findall(sample)) > len(sample) / 150:
+        return "English"  # trigrams alone take one short English sentence in 250 for another language
+    return _USUAL_NAMES.get(match.name, match.name)
 
 
 def learned_from(documents: Sequence[Document], encoder: str) -> list[str]:

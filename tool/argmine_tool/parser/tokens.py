@@ -11,7 +11,7 @@ import numpy as np
 from argmine.document import Document, Span
 from argmine.errors import InputError
 from argmine.text.paragraphs import paragraphs
-from argmine_tool.parser.markdown import links
+from argmine_tool.parser.markdown import links, prose_of, unread
 
 MAX_CHARACTERS = 1_000_000  # of one text, whose token vectors are all held at once
 PLACES = 6  # see Tokens.place
@@ -75,7 +75,8 @@ def check_length(document: Document) -> None:
 
 
 def tokenize(text: str, tokenizer: Any) -> Tokens:
-    """Tokenize a text as it reads: wrapping changes no token, and of a Markdown link only the words are seen."""
+    """Tokenize a text as it reads: wrapping changes no token, and of Markdown only the prose is seen."""
+    text = prose_of(text)
     rows = [row for span in paragraphs(text) for row in _rows(text, span, tokenizer)]
     table = np.array(rows, dtype=np.int64).reshape(-1, len(fields(Tokens))).T.copy()
     return Tokens(*table[:3], *table[3:].astype(bool))
@@ -85,6 +86,7 @@ def _rows(text: str, paragraph: Span, tokenizer: Any) -> Iterator[tuple[int, ...
     """The fields of `Tokens` for each token of a paragraph."""
     marked = list(links(text, *paragraph))
     hidden = {at for whole, label in marked for at in whole if at not in label}
+    hidden.update(*unread(text, *paragraph))
     in_link = {at for whole, _ in marked for at in whole[1:]}
     # A link's first and last tokens take in its brackets and its address.
     first_of = {label.start: whole.start for whole, label in marked if label}

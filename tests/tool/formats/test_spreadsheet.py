@@ -1,0 +1,50 @@
+import pytest
+
+import argmine
+from argmine.errors import InputError
+from support import save
+
+pytestmark = pytest.mark.filterwarnings("ignore::argmine.errors.Notice")
+
+
+def texts(folder, content, **options):
+    return [each.text for each in argmine.read(save(folder, {"a.csv": content}), **options)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Respondent,Date,text\n,,Open-Ended Response\n11,2024-03-01,Go.\n12,2024-03-02,Stay.",
+        "V1,V8,text\nResponseID,StartDate,Should we go?\nR_1,2024-03-01 10:00,Go.\nR_2,2024-03-01 11:00,Stay.",
+        "age,score,text\nYour age,Your score,Your view\n30,1,Go.\n31,2,Stay.",
+        "StartDate;text\nStart Date;Your view\nMonday;Go.\nTuesday;Stay.",
+        "id,text\n1,Go.\n\ufeffid,text\n2,Stay.",
+        "age,score,text\nn/a,n/a,Go.\n31,2,Stay.",
+        '"Age\r\n(years)";text\r\n30;Go.\r\n31;Stay.',
+        "About,,Answers\nid,age,text\n1,30,Go.\n2,31,Stay.",
+        "Exported,2024-03-01\nname,text\nAnn,Go.\nBo,Stay.",
+        'Survey of 27" screens, by Ann\n\nname,text\nAnn,Go.\nBo,Stay.',
+    ],
+)
+def test_only_respondents_become_documents(tmp_path, content):
+    assert texts(tmp_path, content) == ["Go.", "Stay."]
+
+
+@pytest.mark.parametrize("column", ["Q3", "why  go?"])
+def test_a_question_of_qualtrics_is_named_by_its_code_or_its_wording(tmp_path, column):
+    ids = '"{""ImportId"":""a""}","{""ImportId"":""b""}"'
+    assert texts(tmp_path, f'Who,Q3\nName,"Why\ngo?"\n{ids}\nAnn,Go.', text_column=column) == ["Go."]
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["name,comment,kind\nAnn,Go,text\nBo,Stay,image", "id;comment;kind\n1;Go;image\n\n2;Stay;Text\n3;Wait;image"],
+)
+def test_a_cell_that_says_text_is_no_header(tmp_path, content):
+    with pytest.raises(InputError, match="--text-column"):
+        texts(tmp_path, content)
+
+
+def test_the_other_columns_are_metadata(tmp_path):
+    (document,) = argmine.read(save(tmp_path, {"a.csv": 'ID,text,"Age\n(years)",Town\n7,Go.,30,'}))
+    assert (document.id, document.metadata) == ("7", {"age (years)": "30"})

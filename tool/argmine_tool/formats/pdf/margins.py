@@ -1,0 +1,157 @@
+"""What a page has besides its text: running heads, page numbers and line numbers."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median_low
+from typing import NamedTuple
+
+from argmine_tool.formats.pdf.layout import Page, usual_size
+from argmine_tool.formats.pdf.runs import Run
+
+_MOST_ROWS = 4  # of a header or a footer
+_PAGE_NUMBER = re.compile(
+    r"[-–—\[(| ]*(page |p\. ?|seite )?(\d{1,4}|(?-i:[ivx]{1,6}))( ?(of|/|von) ?\d+)?[-–—\])| ]*", re.IGNORECASE
+)
+_MARGIN = 0.22  # of a page's height
+_EDGE = 40  # points, within which browsers print a page's title and address
+
+
+class _Row(NamedTuple):
+    """All the runs at one height of a page, from left to right."""
+
+    runs: list[Run]
+    baseline: float
+    size: float
+
+    @property
+    def text(self) -> str:
+        return " ".join(run.text for run in self.runs)
+
+
+def _rows(page: Page) -> list[_Row]:
+    groups: list[list[Run]] = []
+    for run in sorted(page.runs, key=lambda run: -run.baseline):
+        if groups and groups[-1][0].baseline - run.baseline < 0.6 * min(run.size, groups[-1][-1].size) + 0.5:
+            groups[-1].append(run)
+        else:
+            groups.append([run])
+    return [_Row(sorted(runs, key=lambda run: run.left), runs[-1].baseline, usual_size(runs)) for runs in groups]
+
+
+def drop_running_heads(pages: list[Page]) -> int:
+    """Drop the rows at the top and the bottom of each page that recur on others or number it, and count them."""
+    rows = list(map(_rows, pages))
+    size = usual_size(run for page in pages for run in page.runs)
+    steps = [a.baseline - b.baseline for page in rows for a, b in pairwise(page) if a.size == size == b.size]
+    pitch = min(median_low(steps or [1.2 * size]), 2.6 * size)
+    dropped = []
+    for inwards in (rows, [page[::-1] for page in rows]):
+        dropped += _heads(pages, inwards, size, pitch)
+    _drop(pages, [run for _, row in dropped for run in row.runs])
+    return len(dropped)
+
+
+def _drop(pages: list[Page], runs: list[Run]) -> None:
+    gone = set(map(id, runs))
+    for page in pages:
+        page.runs = [run for run in page.runs if id(run) not in gone]
+
+
+def _signatures(row: _Row, page: int) -> Iterator[object]:
+    """Yield what a running head may share with others: its words, or how far its number is from the page's."""
+    yield re.sub(r"\d+| ", "", row.text)
+    words = row.text.split()
+    yield from {int(word) - page for word in (words[0], words[-1]) if word.isdecimal() and len(word) < 6}
+
+
+def _heads(pages: list[Page], rows: list[list[_Row]], size: float, pitch: float) -> list[tuple[int, _Row]]:
+    """Find the running heads at one edge. `rows` has the rows of each page from that edge inwards."""
+    seen: dict[tuple[object, int], set[int]] = defaultdict(set)
+    for number, page in enumerate(rows):
+        for row in page[:_MOST_ROWS]:
+            for signature in _signatures(row, number):
+                for height in range(round(row.baseline) - 1, round(row.baseline) + 2):
+                    seen[signature, height].add(number)
+
+    def uses(row: _Row, number: int) -> int:
+        return max(len(seen[signature, round(row.baseline)]) for signature in _signatures(row, number))
+
+    def is_head(row: _Row, number: int) -> bool:
+        bottom, top = pages[number].bottom, pages[number].top
+        if (from_edge := min(row.baseline - bottom, top - row.baseline)) > _MARGIN * (top - bottom):
+            return False
+        if row.size > 1.1 * size and not _has_page_number(
+            row
+        ):  # as a heading is, such as "Question 2", unless it is the same throughout
+            return uses(row, number) > max(1, len(pages) / 2) and not re.search(r"\d", row.text)
+        return uses(row, number) > 1 or _has_page_number(row) or (from_edge < _EDGE and row.size < 0.9 * size)
+
+    found, doubtful = [], []
+    for number, page in enumerate(rows):
+        depth = 0
+        for count, (row, inner) in enumerate(pairwise(page[: _MOST_ROWS + 1]), 1):
+            is_apart = abs(row.baseline - inner.baseline) > 1.3 * pitch
+            if not is_head(row, number):
+                doubtful += [(number, row)] * (is_apart and count == 1 and row.size <= size)
+                break
+            is_everywhere = uses(row, number) > max(2, 0.6 * len(pages))
+            if is_apart or is_everywhere or row.size < 0.95 * inner.size or _is_centred_number(row, inner):
+                depth = count
+            if is_apart and not is_everywhere and not _has_page_number(row):
+                break
+        if len(page) == 1 and len(pages) > 1 and uses(page[0], number) > 1 and _has_page_number(page[0]):
+            depth = 1
+        found += [(number, row) for row in page[:depth]]
+    # A head that names a short chapter occurs once, but stands where most pages have theirs.
+    heights = Counter(round(row.baseline) for _, row in found)
+    return found + [(number, row) for number, row in doubtful if heights[round(row.baseline)] >= max(2, len(pages) / 2)]
+
+
+def _has_page_number(row: _Row) -> bool:
+    """Tell whether a row is a page number, or ends in one far from its other words."""
+    last = row.runs[-1]
+    stands_alone = len(row.runs) > 1 and last.left - row.runs[-2].right > 5 * last.size
+    return bool(
+        _PAGE_NUMBER.fullmatch(row.text)
+        or (stands_alone and len(row.runs) < 5 and _PAGE_NUMBER.fullmatch(last.text))
+        or re.search(r"(?i)\bpage \d+ of \d+$", row.text)
+    )
+
+
+def _is_centred_number(row: _Row, inner: _Row) -> bool:
+    return bool(_PAGE_NUMBER.fullmatch(row.text)) and row.runs[0].left > inner.runs[0].left + 8 * row.size
+
+
+def drop_line_numbers(pages: list[Page]) -> int:
+    """Drop the numbers that count up in a strip beside the text, and count them. Those of a list stay."""
+    strips: list[list[tuple[int, Run]]] = []
+    numbers = [(n, run) for n, page in enumerate(pages) for run in page.runs if re.fullmatch(r"\d{1,5}", run.text)]
+    for number, run in sorted(numbers, key=lambda each: each[1].right):
+        if not strips or run.right - strips[-1][0][1].right > 1.3 * run.size:
+            strips.append([])
+        strips[-1].append((number, run))
+    dropped = [run for strip in strips if _numbers_lines(strip, pages) for _, run in strip]
+    _drop(pages, dropped)
+    return len(dropped)
+
+
+def _numbers_lines(strip: list[tuple[int, Run]], pages: list[Page]) -> bool:
+    strip = sorted(strip, key=lambda each: (each[0], -each[1].baseline))
+    steps = [int(b.text) - int(a.text) for (page, a), (other, b) in pairwise(strip) if page == other]
+    if not steps or (step := median_low(steps)) not in (1, 2, 3, 5, 10) or steps.count(step) < 0.8 * len(steps):
+        return False
+    middle, members = median_low((run.left + run.right) / 2 for _, run in strip), {id(run) for _, run in strip}
+    others = {page: [run for run in pages[page].runs if id(run) not in members] for page in {page for page, _ in strip}}
+    if sum(run.left < middle < run.right for runs in others.values() for run in runs) > 0.1 * len(strip):
+        return False
+    beside = [
+        min(level, key=lambda run: abs(run.left - middle)).text
+        for page, number in strip[:200]
+        if (level := [run for run in others[page] if abs(run.baseline - number.baseline) < 0.4 * run.size])
+    ]
+    # The items of a list and the rows of a table begin anew, where lines of prose go on with a sentence.
+    running_on = sum(unicodedata.category(text[0]) in ("Ll", "Lo") and len(text) > 25 for text in beside)
+    return running_on > 0.15 * len(beside) or len(beside) < 0.7 * len(strip[:200]) or (step == 5 and len(steps) > 1)

@@ -1,0 +1,118 @@
+"""From the single characters of a page to runs of text, with accents on their letters and in logical order."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")  # without digits
+_COMBINING = "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328"
+_ACCENTS = dict(zip("`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛", _COMBINING, strict=True))
+_BRACKETS = {bracket: pair for pair in ("()", "[]", "{}") for bracket in pair}
+_SPACE = 0.17  # ems, from which a gap parts two words
+CELL_GAP = 0.75  # ems, from which a gap may part two columns
+
+
+@dataclass(slots=True)
+class Run:
+    """Characters of one size that stand close together on one baseline. Places are in points, from the bottom left."""
+
+    text: str
+    left: float
+    right: float
+    baseline: float
+    size: float
+    font: str
+    after_space: bool
+
+
+def runs_of(glyphs: list[Run]) -> list[Run]:
+    """Join the characters of a page, each given as a run of its own."""
+    from_right = 2 * sum(bool(RIGHT_TO_LEFT.match(glyph.text)) for glyph in glyphs) > len(glyphs)
+    runs = []
+    for line in _lines(glyphs):
+        line = _with_accents(line)
+        if any(RIGHT_TO_LEFT.match(glyph.text) for glyph in line):
+            line = _in_logical_order(line, from_right)
+        runs += _joined(line)
+    return runs
+
+
+def gap(first: Run, second: Run) -> float:
+    """The horizontal distance between two runs, whichever is on the left."""
+    return max(second.left - first.right, first.left - second.right)
+
+
+def _lines(glyphs: list[Run]) -> Iterator[list[Run]]:
+    start = 0
+    for index, (before, glyph) in enumerate(pairwise(glyphs), 1):
+        if abs(glyph.baseline - before.baseline) > 0.6 * max(glyph.size, before.size):
+            yield glyphs[start:index]
+            start = index
+    yield glyphs[start:]
+
+
+def _with_accents(line: list[Run]) -> list[Run]:
+    """Put on its letter each accent that is drawn as a character of its own, as by TeX, and each vowel point."""
+    for index, accent in enumerate(line):
+        is_point = (
+            accent.text >= "\u0590" and RIGHT_TO_LEFT.match(accent.text) and unicodedata.combining(accent.text[0])
+        )
+        if accent.text in _ACCENTS or is_point:
+            middle = (accent.left + accent.right) / 2
+            for letter in line[max(0, index - 100) : index + 100]:
+                if letter.left <= middle <= letter.right and letter.text[:1].isalpha() and letter.text not in _ACCENTS:
+                    mark = _ACCENTS.get(accent.text, accent.text)
+                    letter.text, accent.text = unicodedata.normalize("NFC", letter.text.replace("ı", "i") + mark), ""
+                    break
+    for before, accent, letter in zip(line, line[1:], line[2:], strict=False):
+        if not accent.text:  # PDFium has judged the spaces by the accent's place
+            letter.after_space = gap(before, letter) > _SPACE * letter.size
+    return [glyph for glyph in line if glyph.text]
+
+
+def _in_logical_order(line: list[Run], from_right: bool) -> list[Run]:
+    """Order a line with Hebrew or Arabic by its characters' places, since programs draw them in any order."""
+    spaces = sum(glyph.after_space for glyph in line[1:])
+    # PDFium gives the letters of a ligature one box and the reverse order, which the stable sort then undoes.
+    line.reverse()
+    line.sort(key=lambda glyph: (glyph.left + glyph.right) * (-1 if from_right else 1))
+    kinds = "".join(
+        "R" if RIGHT_TO_LEFT.match(text) else "L" if text.isalpha() else "0" if text.isdigit() else text[0]
+        for text in (glyph.text for glyph in line)
+    )
+    # Words of the other direction are turned round, and on a line from the right so are numbers.
+    for found in re.finditer(
+        r"(?:0[0.,]*+)?L(?:[^R]*[L0])?|%?0(?:[.,:/]?0)*" if from_right else r"R(?:[^L]*R)?", kinds
+    ):
+        part = line[found.start() : found.end()]
+        ends = min(glyph.left for glyph in part) + max(glyph.right for glyph in part)
+        for glyph in part:
+            glyph.left, glyph.right = ends - glyph.right, ends - glyph.left
+        line[found.start() : found.end()] = reversed(part)
+    line[0].after_space = True
+    for rank, (before, glyph) in enumerate(sorted(pairwise(line), key=lambda pair: -gap(*pair))):
+        glyph.after_space = gap(before, glyph) > (0.1 if rank < spaces else 0.23) * glyph.size
+    for glyph, following in pairwise([*line, None]):  # programs also differ on whether they mirror brackets
+        if pair := _BRACKETS.get(glyph.text):
+            glyph.text = pair[0] if glyph.after_space and following and not following.after_space else pair[1]
+    return line
+
+
+def _joined(line: list[Run]) -> list[Run]:
+    runs: list[Run] = []
+    for glyph in line:
+        run = runs[-1] if runs else None
+        if (
+            run
+            and (run.size, run.font) == (glyph.size, glyph.font)
+            and abs(run.baseline - glyph.baseline) < 0.15 * run.size
+            and gap(run, glyph) < CELL_GAP * run.size
+            and not (glyph.after_space and re.fullmatch(r"\d+", run.text))  # which may be the number of the line
+        ):
+            run.text += " " * glyph.after_space + glyph.text
+            run.left, run.right = min(run.left, glyph.left), max(run.right, glyph.right)
+        else:
+            runs.append(glyph)
+    return runs
