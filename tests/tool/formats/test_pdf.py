@@ -7,6 +7,8 @@ import pytest
 from argmine.errors import InputError
 from support import missing, notes, read_one
 
+pytestmark = pytest.mark.slow
+
 SENTENCES = [
     "The old bridge is closed to lorries, and the new one has not been begun.",
     "Nobody at the town office can say when it will be, although the money was voted three years ago.",
@@ -70,4 +72,16 @@ def test_a_scan_is_refused_and_a_scanned_page_counted(tmp_path, printed):
         read_one(tmp_path, "a.pdf", printed(picture))
     with notes() as told:
         assert read_one(tmp_path, "a.pdf", printed(f'<p style="break-after: page">Go.</p>{picture}')).text == "Go."
-    assert told[0].endswith("may be scanned (1)")
+    assert told[0].endswith("may be scanned: page 2 (1)")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "צריך לפתוח את הספרייה בשבת, כי ל-250 תלמידים (לפי OECD) אין מקום שקט בבית.",
+        "يجب أن تفتح المكتبة يوم السبت، لأن 250 طالبا لا يجدون مكانا هادئا (حسب تقرير UNESCO لعام 2024).",
+    ],
+    ids=["Hebrew", "Arabic"],
+)
+def test_right_to_left_with_numbers_and_brackets(tmp_path, printed, text):
+    assert read_one(tmp_path, "a.pdf", printed(f"<p dir=rtl>{text}")).text == text

@@ -47,9 +47,8 @@ def drop_running_heads(pages: list[Page]) -> int:
     size = usual_size(run for page in pages for run in page.runs)
     steps = [a.baseline - b.baseline for page in rows for a, b in pairwise(page) if a.size == size == b.size]
     pitch = min(median_low(steps or [1.2 * size]), 2.6 * size)
-    dropped = []
-    for inwards in (rows, [page[::-1] for page in rows]):
-        dropped += _heads(pages, inwards, size, pitch)
+    dropped = _heads(pages, rows, [page.top for page in pages], size, pitch)
+    dropped += _heads(pages, [page[::-1] for page in rows], [page.bottom for page in pages], size, pitch)
     _drop(pages, [run for _, row in dropped for run in row.runs])
     return len(dropped)
 
@@ -67,7 +66,9 @@ def _signatures(row: _Row, page: int) -> Iterator[object]:
     yield from {int(word) - page for word in (words[0], words[-1]) if word.isdecimal() and len(word) < 6}
 
 
-def _heads(pages: list[Page], rows: list[list[_Row]], size: float, pitch: float) -> list[tuple[int, _Row]]:
+def _heads(
+    pages: list[Page], rows: list[list[_Row]], edges: list[float], size: float, pitch: float
+) -> list[tuple[int, _Row]]:
     """Find the running heads at one edge. `rows` has the rows of each page from that edge inwards."""
     seen: dict[tuple[object, int], set[int]] = defaultdict(set)
     for number, page in enumerate(rows):
@@ -80,8 +81,7 @@ def _heads(pages: list[Page], rows: list[list[_Row]], size: float, pitch: float)
         return max(len(seen[signature, round(row.baseline)]) for signature in _signatures(row, number))
 
     def is_head(row: _Row, number: int) -> bool:
-        bottom, top = pages[number].bottom, pages[number].top
-        if (from_edge := min(row.baseline - bottom, top - row.baseline)) > _MARGIN * (top - bottom):
+        if (from_edge := abs(row.baseline - edges[number])) > _MARGIN * (pages[number].top - pages[number].bottom):
             return False
         if row.size > 1.1 * size and not _has_page_number(
             row
