@@ -12,7 +12,7 @@ dependencies:
   - scipy
   - scikit-learn>=1.6
   - numba>=0.61
-  - pytorch-cpu>=2.12
+  - pytorch-cpu>=2.11
   - safetensors
   - transformers>=5.17
   - huggingface_hub
@@ -24,12 +24,13 @@ dependencies:
   - psutil
   # Files
   - lxml  # arguebuf makes pip swap in version 5; pinning that here would hold matplotlib back and cost torch its MKL
-  - beautifulsoup4>=4.13
+  - markdown-it-py>=4
   - pooch
   - pydantic>=2.12
   - tqdm
   # Notebooks and figures
   - jupyterlab
+  - ipython>=7.34
   - ipywidgets
   - papermill>=2.6
   - matplotlib-base>=3.9
@@ -45,8 +46,9 @@ dependencies:
   - pip:
       - anywidget>=0.11
       - chardet>=7.8
-      - pdfminer.six>=20251230
-      - pycld2>=0.42
+      - pypdfium2>=5.16
+      - pyspellchecker>=0.9
+      - turbohtml>=1.16
       - import-linter>=2.18
       - myst-nb>=1.3  # with furo, for `make book`
       - furo

@@ -11,7 +11,6 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import IO, TYPE_CHECKING
 
-from argmine._support.escaping import XML_FORBIDDEN
 from argmine.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,6 +20,7 @@ MAX_FILE_BYTES = 256 * 2**20
 MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_ZIP_ENTRIES = 500_000
 MAX_ZIP_DEPTH = 3
+XML_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)

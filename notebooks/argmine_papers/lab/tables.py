@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from argmine._support.escaping import for_spreadsheet
+from argmine_papers.escaping import for_spreadsheet
 
 HEADINGS = {
     "type_macro": "Type macro F1",

@@ -2,25 +2,24 @@
 
 from collections.abc import Sequence
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from argmine import corpora
+from argmine._support.training import seconds_spent
 from argmine.corpora.splitting import Split
 from argmine.decoding import count_roots, has_cycle, spanning_forest
 from argmine.document import Document
 from argmine.metrics.f1 import Tally, by_document, tally_links, tally_types
+from argmine.pointer import JointPointer, Prediction
 from argmine.text import Passage, passages
 from argmine.text.annotation import BLANK
 from argmine_papers.potash import baselines
+from argmine_papers.potash.baselines.features import Case, cases
 from argmine_papers.runs.probes import on_sample
 from argmine_papers.runs.run import Method, Run, Tables
-
-if TYPE_CHECKING:
-    from argmine.pointer import Prediction
-    from argmine_papers.potash.baselines.features import Case
 
 LENGTHS = {"1-3": range(1, 4), "4-7": range(4, 8), "8-11": range(8, 12)}  # Table 4's numbers of components
 
@@ -30,7 +29,7 @@ def divided(examples: Sequence[Any], split: Split) -> list[list[Any]]:
     return [[each for each in examples if each.document in part] for part in map(set, split)]
 
 
-def count(gold: Sequence[Passage], predicted: Sequence["Prediction"], types: bool = True) -> pd.DataFrame:
+def count(gold: Sequence[Passage], predicted: Sequence[Prediction], types: bool = True) -> pd.DataFrame:
     """The true positives, false positives and false negatives in each document: of links, and of each type."""
     pairs = list(zip(gold, predicted, strict=True))
     tallies = [(passage.document, tally_links(passage.heads, guess.heads)) for passage, guess in pairs]
@@ -40,8 +39,6 @@ def count(gold: Sequence[Passage], predicted: Sequence["Prediction"], types: boo
 
 def _pointer(run: Run, data: list[Passage], split: Split) -> Tables:
     """Train the pointer model, and count what it gets right in each held-out document."""
-    from argmine.pointer import JointPointer
-
     training, test = divided(data, split)
     model = JointPointer(seed=run.seed, **run.settings).fit(
         training,
@@ -68,12 +65,10 @@ def _pointer(run: Run, data: list[Passage], split: Split) -> Tables:
 
 
 def _seconds_spent(run: Run) -> float:
-    from argmine._support.training import seconds_spent
-
     return seconds_spent(run.checkpoint.with_suffix(".safetensors"))
 
 
-def _as_forest(gold: Passage, predicted: "Prediction", single_root: bool) -> Tally:
+def _as_forest(gold: Passage, predicted: Prediction, single_root: bool) -> Tally:
     """The link counts under spanning-forest decoding, and the faults of the greedy structure."""
     counts = tally_links(gold.heads, spanning_forest(predicted.link_scores, single_root=single_root))
     cycles, several_roots = has_cycle(predicted.heads), count_roots(predicted.heads) > 1
@@ -81,13 +76,7 @@ def _as_forest(gold: Passage, predicted: "Prediction", single_root: bool) -> Tal
     return counts
 
 
-def _features(documents: Sequence[Document], model: str) -> list["Case"]:
-    from argmine_papers.potash.baselines.features import cases
-
-    return cases(documents, model=model)
-
-
-def _baselines(run: Run, data: list["Case"], split: Split) -> Tables:
+def _baselines(run: Run, data: list[Case], split: Split) -> Tables:
     """A table of counts for each baseline, under its name."""
     training, test = divided(data, split)
     return {
@@ -159,5 +148,5 @@ POINTER = Method(
     tolerance=0.1,
     seconds_spent=_seconds_spent,
 )
-BASELINES = Method("rivals", _baselines, _features, probe=_probe_baselines, title="baseline code")
+BASELINES = Method("rivals", _baselines, cases, probe=_probe_baselines, title="baseline code")
 OVERLAP = Method("census", _overlap, probe=_probe_overlap, title="search for repeated essays")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import argmine
-from argmine._support.escaping import for_terminal
+from argmine_papers.escaping import for_terminal
 from argmine_tool.cli.options import SOURCE, add_input_options, input_options
 
 

@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from argmine._support.escaping import for_terminal
 from argmine.errors import InputError
+from argmine_papers.escaping import for_terminal
 
 SOURCE = "a file, folder or zip, or a corpus from `data list`, as in cdcp or cdcp:test"
 FORMATS = "such as json, brat, aif, xaif, conll, csv, html or svg"

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import argmine
-from argmine._support.escaping import for_terminal
+from argmine_papers.escaping import for_terminal
 from argmine_tool.cli.options import SOURCE, add_device_options, add_input_options, input_options
 
 

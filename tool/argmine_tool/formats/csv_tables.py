@@ -5,8 +5,8 @@ import io
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from argmine._support.escaping import for_spreadsheet
 from argmine.document import Component, Document, Relation
+from argmine_papers.escaping import for_spreadsheet
 
 _COMPONENTS = "document component type spans text attributes confidence relation relation_type target linked_with"
 _RELATIONS = "document relation type source target linked_with attributes confidence"

@@ -10,8 +10,7 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
-from argmine._support.escaping import XML_FORBIDDEN
-from argmine._support.files import File, Listing, on_disk, parse_xml, stem_of
+from argmine._support.files import XML_FORBIDDEN, File, Listing, on_disk, parse_xml, stem_of
 from argmine.errors import InputError
 from argmine_tool.formats import check_markup
 

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from argmine._support.escaping import for_terminal
 from argmine._support.files import MAX_FILE_BYTES
 from argmine.document import Document
 from argmine.errors import InputError, notify
+from argmine_papers.escaping import for_terminal
 from argmine_tool.formats import aif, brat_configuration, native
 from argmine_tool.formats.brat_configuration import CONFIGURATION, Declaration, declarations
 from argmine_tool.io.reading import file_ids

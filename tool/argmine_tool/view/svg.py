@@ -3,7 +3,7 @@
 import html
 import math
 
-from argmine._support.escaping import XML_FORBIDDEN
+from argmine._support.files import XML_FORBIDDEN
 from argmine.document import Document
 from argmine_papers import layout
 

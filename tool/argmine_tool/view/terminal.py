@@ -2,8 +2,8 @@
 
 import textwrap
 
-from argmine._support.escaping import for_terminal
 from argmine.document import Document, Relation
+from argmine_papers.escaping import for_terminal
 from argmine_papers.layout import NO_ARGUMENT, Node, is_doubtful, outline, with_confidence
 
 _DEEPEST_INDENT = 48  # characters; a longer chain stays at this depth, so that it fits the line

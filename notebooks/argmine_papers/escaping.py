@@ -1,8 +1,7 @@
-"""Keep users' text from acting as a command in a spreadsheet or a terminal, and from breaking XML."""
+"""Keep users' text from acting as a command in a spreadsheet or a terminal."""
 
 import re
 
-XML_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # Control characters but the line feed, and the marks that reverse the direction of what follows.
 _TERMINAL_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
