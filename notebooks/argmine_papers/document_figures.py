@@ -89,7 +89,7 @@ def _join(canvas: Canvas, tag: str, sources: list[Bbox], target: Bbox) -> None:
             canvas.arrow([(x, y), (x - 10, y)], colour, head="-")
         x -= 10
         canvas.axes.plot([x, x], [levels[0], levels[-1]], color=colour, linewidth=2.5)
-        canvas.text(x + 5.5, middle, "linked", rotation=90, ha="center", color=colour, fontsize=7)
+        canvas.text(x + 5.5, (levels[0] + levels[1]) / 2, "linked", rotation=90, ha="center", color=colour, fontsize=7)
     canvas.arrow([(x, middle), (target.x0 + 12, middle), (target.x0 + 12, target.y1)], colour, linestyle=dashes)
 
 

@@ -14,13 +14,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from IPython import get_ipython
-
 from argmine.errors import InputError
+from argmine_papers.lab.guard import Guard
 from argmine_papers.runs.profiles import PROFILES
 
 # How the notebook's own cell of parameters begins, and the one that papermill adds after it.
 _DECLARING, _INJECTED = "# Parameters:", "# Parameters\n"
+_GUARD = Guard(beginnings=(_DECLARING, _INJECTED))
 
 
 class Rule(NamedTuple):
@@ -175,9 +175,7 @@ def validate(namespace: dict[str, Any]) -> dict[str, Any]:
     InputError
         If a value is bad, a name looks mistyped, or papermill set a parameter that the notebook does not have.
     """
-    if (shell := get_ipython()) and _GUARD not in shell.input_transformers_post:
-        shell.input_transformers_post.append(_GUARD)
-    _GUARD.unchecked = True
+    _GUARD.install()
     declared = defaults(_cells(namespace)[0])
     if unknown := [name for name in injected(namespace) if name not in declared]:
         raise InputError(f"this notebook has no parameter {unknown[0]!r}; it has {', '.join(declared)}")
@@ -204,24 +202,3 @@ def _refuse_typing_errors(names: list[str]) -> None:
             others = _READ_BY_LAB.union(names) - {name}
             if meant := difflib.get_close_matches(name, others, n=1, cutoff=0.85):
                 raise InputError(f"is {name!r} a typing error for {meant[0]!r}? If it is a new parameter, rename it")
-
-
-class _Guard:
-    """An input transformer of IPython's that refuses cells while the parameters have not passed `validate`.
-
-    Run All does not stop reliably at a cell that fails at once: the kernel drops only the cells that have reached it
-    by then. The others would show results for the earlier parameters. Imports and magics are always let through.
-    """
-
-    unchecked = False
-
-    def __call__(self, lines: list[str]) -> list[str]:
-        cell = "".join(lines)
-        if cell.startswith((_DECLARING, _INJECTED)):
-            self.unchecked = True
-        elif self.unchecked and not re.search(r"^(import|from) |globals\(\)|get_ipython\(\)", cell):
-            raise InputError("not run: the cell of parameters and the one after it must first run without an error")
-        return lines
-
-
-_GUARD = _Guard()

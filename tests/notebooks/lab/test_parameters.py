@@ -7,6 +7,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from argmine.errors import InputError
+from argmine_papers.lab import guard
 from argmine_papers.lab.parameters import checked, unused, validate
 
 HEAD = "# Parameters: change them here.\n"
@@ -59,21 +60,32 @@ def test_a_parameter_that_no_cell_reads_is_found():
     assert unused(namespace) == ["seeds"]
 
 
-@pytest.mark.parametrize("bad", ["seed = -1", "seed = undefined", "seed = ("])
-def test_after_a_bad_parameter_no_cell_shows_a_stale_result(bad, tmp_path, monkeypatch):
+@pytest.fixture
+def succeed(tmp_path, monkeypatch):
+    """Run cells in an IPython that has had one good run, and tell which of them succeed."""
     monkeypatch.setitem(sys.modules, "__main__", None)  # a shell sets these three, and does not put them back
     monkeypatch.setattr("builtins.__IPYTHON__", True, raising=False)
     monkeypatch.setattr("builtins.display", None, raising=False)
-    config = Config({"HistoryManager": {"enabled": False}})
-    shell = InteractiveShell.instance(config=config, ipython_dir=str(tmp_path), user_ns={"validate": validate})
-    try:
+    config, names = Config({"HistoryManager": {"enabled": False}}), {"validate": validate, "InputError": InputError}
+    shell = InteractiveShell.instance(config=config, ipython_dir=str(tmp_path), user_ns=names)
 
-        def succeed(*cells):
-            return [shell.run_cell(cell, store_history=True).success for cell in cells]
+    def succeed(*cells):
+        return [shell.run_cell(cell, store_history=True).success for cell in cells]
 
-        assert succeed(HEAD + "seed = 1", "validate(globals())", "shown = seed") == [True] * 3
-        succeed(HEAD + bad, *["validate(globals())"] * (bad == "seed = -1"))
-        assert succeed("shown = 0", "import math") == [False, True] and shell.user_ns["shown"] == 1
-        assert succeed(HEAD + "seed = 2", "validate(globals())", "shown = seed") == [True] * 3
-    finally:
-        InteractiveShell.clear_instance()
+    assert succeed(HEAD + "seed = 1", "validate(globals())", "shown = seed") == [True] * 3
+    yield succeed
+    InteractiveShell.clear_instance()
+
+
+@pytest.mark.parametrize("bad", ["seed = -1", "seed = undefined", "seed = ("])
+def test_after_a_bad_parameter_no_cell_shows_a_stale_result(succeed, bad):
+    succeed(HEAD + bad, *["validate(globals())"] * (bad == "seed = -1"))
+    assert succeed("shown", "import math") == [False, True]
+    assert succeed(HEAD + "seed = 2", "validate(globals())", "assert seed == 2") == [True] * 3
+
+
+def test_a_parameter_that_a_later_cell_refuses_stops_only_that_run(succeed, monkeypatch):
+    monkeypatch.setattr(guard, "_STILL_ARRIVING", 1000)
+    assert succeed("1 / 0", "shown", "raise InputError('bad')", "shown") == [False, True, False, False]
+    monkeypatch.setattr(guard, "_STILL_ARRIVING", 0)
+    assert succeed("shown") == [True]
