@@ -15,13 +15,14 @@ from support import ROOT, save, zipped
 PAGES = [ROOT / "README.md", ROOT / "figures/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PAGES += sorted(ROOT.glob("tool/argmine_tool/parser/models/*/README.md"))
 # A program that follows a released manual keeps working, so that manual's examples run too.
-MANUALS = {"today": ROOT, "0.2.0": ROOT / "tests/stored/manual-0.2.0"}
+MANUALS = {"today": ROOT, "0.3.0": ROOT / "tests/stored/manual-0.3.0"}
 
 
 def blocks(page, language, manual="today"):
     return re.findall(rf"```{language}\n(.*?)```", (MANUALS[manual] / page).read_text("utf-8"), re.DOTALL)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("manual", MANUALS)
 def test_the_library_examples_run(tmp_path, monkeypatch, manual, shipped_parser):
     monkeypatch.chdir(tmp_path)
@@ -29,6 +30,7 @@ def test_the_library_examples_run(tmp_path, monkeypatch, manual, shipped_parser)
     assert (tmp_path / "model/settings.json").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("manual", MANUALS)
 @pytest.mark.parametrize("page", ["README.md", "docs/parsing.md", "docs/formats.md", "docs/scoring.md"])
 def test_the_command_line_examples_run(tmp_path, page, manual, shipped_parser):

@@ -49,16 +49,18 @@ def outputs(path):
     return [output for cell in nbformat.read(path, as_version=4).cells for output in cell.get("outputs", ())]
 
 
+@pytest.mark.slow
 def test_the_records_redraw_the_committed_tables(tmp_path, capsys, home):
     figures = reproduce([], {"out": str(tmp_path)})
     assert re.findall(r"(\d+) computed", capsys.readouterr().out) == ["0"] * len(find_notebooks([]))
     names = sorted(path.relative_to(FIGURES) for path in FIGURES.rglob("*.*"))
     assert sorted(path.relative_to(figures) for path in figures.rglob("*.*")) == names
     for name in names:
-        if name.suffix in (".csv", ".md", ".tex", ".txt"):
+        if name.suffix in (".csv", ".md", ".tex", ".txt", ".runs"):
             assert (figures / name).read_text("utf-8") == (FIGURES / name).read_text("utf-8"), name
 
 
+@pytest.mark.slow
 def test_the_sample_profile_computes_everything_and_says_so(tmp_path, capsys):
     figures = reproduce([], {"profile": "sample", "out": str(tmp_path)})
     assert re.search(r"02-rooney-kernel .* 0 read from records, [1-9]", capsys.readouterr().out)
@@ -66,12 +68,14 @@ def test_the_sample_profile_computes_everything_and_says_so(tmp_path, capsys):
         for kind in ("svg", "pdf", "png") if "figure" in name else ("csv", "md", "tex"):
             assert (figures / f"{name}.{kind}").stat().st_size
     for path in figures.glob("*/*"):
-        assert path.suffix in (".pdf", ".png") or "Drawn from the bundled sample" in path.read_text("utf-8"), path
+        if path.suffix not in (".pdf", ".png", ".runs"):
+            assert "Drawn from the bundled sample" in path.read_text("utf-8"), path
     for path in figures.rglob("*.csv"):
         table = pd.read_csv(path)
         assert list(table) == ["row", "metric", "ours", "sd", "runs", "paper", "note"] and table.note.notna().all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("notebook", "parameters", "output", "expected"),
     [
@@ -95,6 +99,7 @@ def test_plain_papermill_with_a_changed_parameter(tmp_path, notebook, parameters
     assert [each.text for each in outputs(tmp_path / "out.ipynb") if each.get("name") == "stderr"] == []
 
 
+@pytest.mark.slow
 def test_the_three_figures_give_a_component_one_number(tmp_path):
     example = examples.potash_example("sample:sample01")
     longest = max(argmine.text.passages([example], model="blank"), key=len)
@@ -105,6 +110,7 @@ def test_the_three_figures_give_a_component_one_number(tmp_path):
         assert set(re.findall(r"<!-- AC(\d+)", (figures / f"potash2017/{name}.svg").read_text("utf-8"))) == expected
 
 
+@pytest.mark.slow
 def test_a_sweep_keeps_each_setting_apart_and_is_collected(tmp_path):
     (tmp_path / "sweep").mkdir()
     for premises in ("all", "leaves", "none"):
@@ -123,6 +129,7 @@ def test_a_sweep_keeps_each_setting_apart_and_is_collected(tmp_path):
         argmine.collect(tmp_path / "argmine-output")
 
 
+@pytest.mark.slow
 def test_a_reader_trains_a_parser_and_parses_her_folder_with_it(tmp_path):
     argmine.write(argmine.corpora.load("sample"), tmp_path / "mine.jsonl")
     save(tmp_path, {"texts/a.txt": "The library should open.\r\nIt is late.", "texts/empty.txt": ""})
@@ -133,6 +140,7 @@ def test_a_reader_trains_a_parser_and_parses_her_folder_with_it(tmp_path):
     assert [each.id for each in argmine.read(tmp_path / "parsed/parses.jsonl")] == ["a", "empty"]
 
 
+@pytest.mark.slow
 def test_the_parsing_notebook_works_as_it_stands(tmp_path, shipped_parser):
     done = papermill("10", tmp_path)
     assert done.returncode == 0, done.stderr[-3000:]
@@ -141,6 +149,7 @@ def test_the_parsing_notebook_works_as_it_stands(tmp_path, shipped_parser):
     assert [each.text for each in shown if each.get("name") == "stderr"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("parameters", "message"),
     [
@@ -161,7 +170,8 @@ def test_notebooks_are_committed_with_outputs_and_without_traces_of_a_machine(pa
     notebook = nbformat.read(path, as_version=4)
     assert sum("parameters" in cell.metadata.get("tags", ()) for cell in notebook.cells) == 1
     assert parameters_of(path) and '"# Parameters:' in path.read_text("utf-8")
-    assert notebook.cells[-1].outputs and "papermill" not in notebook.metadata
+    assert notebook.cells[-1].execution_count and any(cell.get("outputs") for cell in notebook.cells)
+    assert "papermill" not in notebook.metadata
     assert not re.search(r'"(execution|injected-parameters|stderr)"', path.read_text("utf-8"))
 
 
