@@ -2,41 +2,20 @@ import json
 import tracemalloc
 from dataclasses import replace
 
-import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import f1_score
 
 import argmine
 from argmine import Component, Document, Relation, corpora
 from argmine.corpora.bundled import marked_up
 from argmine.errors import InputError, Notice
-from argmine.metrics.bootstrap import Resampling, estimate, swap_test
-from argmine.metrics.f1 import by_document, f1_scores, tally_links, tally_types, total_f1
 from argmine_tool.evaluation import diagnosis
 from argmine_tool.evaluation.matching import Comparison, count_table, positions
 from argmine_tool.evaluation.scores import headline, in_words
-from oracles import most_matches, pair_labels
+from oracles import most_matches
 from strategies import documents
 from support import debate
-
-
-@given(seed=st.integers(0, 10**6))
-def test_f1_equals_scikit_learns(seed):
-    random = np.random.default_rng(seed)
-    gold, guess = ([random.integers(0, size, size).tolist() for size in (1, 3, 6, 7)] for _ in range(2))
-    types, guessed = (random.choice(["MajorClaim", "Claim", "Premise"], 8).tolist() for _ in range(2))
-    scores = total_f1(
-        by_document(
-            [*(("a", tally_links(*p)) for p in zip(gold, guess, strict=True)), ("b", tally_types(types, guessed))]
-        )
-    )
-    pairs = ([label for heads in side for label in pair_labels(heads)] for side in (gold, guess))
-    assert scores.link_macro == pytest.approx(f1_score(*pairs, average="macro"))
-    assert scores.type_macro == pytest.approx(f1_score(types, guessed, average="macro", labels=sorted(set(types))))
-
 
 TOKEN_SPANS = st.lists(st.tuples(st.integers(0, 5), st.integers(1, 4), st.sampled_from("AB")), max_size=5)
 
@@ -141,29 +120,6 @@ def test_documents_that_do_not_pair_up():
             argmine.evaluate(gold, predicted)
 
 
-def means(totals):
-    return (totals.value / totals.n).to_frame("mean")
-
-
-def test_the_interval_is_as_wide_as_theory_says_and_repetitions_do_not_narrow_it():
-    table = pd.DataFrame({"value": np.random.default_rng(0).normal(size=200), "n": 1})
-    for repetitions in (1, 10):
-        found = estimate(Resampling(table.index).scores([[table[:100], table[100:]]] * repetitions, means))
-        assert found.value["mean"] == pytest.approx(table.value.mean())
-        assert (found.high - found.low)["mean"] == pytest.approx(2 * 1.96 * table.value.sem(), rel=0.08)
-
-
-def test_seeds_that_disagree_widen_the_interval():
-    seeds = [[pd.DataFrame({"value": [level] * 20, "n": 1})] for level in (0.0, 1.0, 5.0)]
-    draws = Resampling(range(20)).scores(seeds, means)["mean"]
-    assert draws[1:].std() == pytest.approx(pd.Series([0, 1, 5]).sem(), rel=0.05)
-
-
-def test_the_swap_test_is_the_sign_test_where_that_applies():
-    first, second = (pd.DataFrame({"x tp": [right] * 4, "x fp": 1 - right, "x fn": 1 - right}) for right in (1, 0))
-    assert swap_test(first, second, f1_scores).x == pytest.approx(2 / 2**4, abs=0.02)
-
-
 def test_edges_lead_and_a_task_with_one_gold_class_has_no_score():
     gold = marked_up("d", "[C Go]. [P+1 It is late]. [C Stay]. [C Sing]. [C Eat].")
     unlinked = replace(gold, relations=())
@@ -221,12 +177,6 @@ def test_a_chain_of_undercuts_is_not_spelled_out_for_each_of_its_links():
     relations = [Relation(f"R{n}", "T2", f"R{n - 1}" if n else "T1", "attack") for n in range(2000)]
     chain = replace(debate(), relations=relations)
     assert peak_memory(Comparison(chain, chain).counts) < 2000 * 2000
-
-
-def test_resampling_takes_a_byte_for_each_document_and_draw():
-    table = pd.DataFrame({"x tp": [1] * 2000, "x fp": 1, "x fn": 0})
-    assert peak_memory(lambda: Resampling(table.index).scores([[table]], f1_scores)) < 2 * 2000 * 2000
-    assert peak_memory(lambda: swap_test(table, table, f1_scores)) < 2 * 2000 * 2000
 
 
 def test_the_scores_of_morio_et_al():

@@ -16,7 +16,7 @@ from argmine.metrics.f1 import tally
 from argmine.text.paragraphs import paragraphs
 from argmine_papers.runs.record import Store
 from argmine_papers.runs.runner import Runner
-from argmine_tool.parser.experiments import benchmarks, mixture, models, recipes
+from argmine_tool.parser.experiments import benchmarks, blanks, everyday, mixture, models, recipes
 from argmine_tool.parser.experiments.recipes import Recipe
 from argmine_tool.parser.settings import TINY, Settings
 from strategies import documents
@@ -94,7 +94,7 @@ def test_a_few_documents_are_among_those_of_every_larger_draw():
 def test_another_seed_is_another_training_from_the_same_start():
     seeds = [recipes.ABSTRCT.with_seed(seed) for seed in range(3)]
     assert [Settings(**each.settings).seed for each in seeds] == [0, 1, 2] and seeds[0] == recipes.ABSTRCT
-    assert len({each.folder for each in seeds}) == 3 and all(each.start == recipes.GENERAL for each in seeds)
+    assert len({each.folder for each in seeds}) == 3 and all(each.start == recipes.FIVE_CORPORA for each in seeds)
 
 
 def test_the_attacks_score_pools_partial_attacks_and_leaves_stances_out():
@@ -124,3 +124,38 @@ def test_sure_links_are_right_at_half_overlap_whatever_their_label():
     counts = benchmarks._link_counts([gold], [replace(guess, relations=relations)])
     found = [(counts[f"from {least} shown"], counts[f"from {least} right"]) for least in benchmarks.SURE]
     assert found == [(2, 1), (2, 1), (1, 0)]
+
+
+def test_a_mixture_keeps_the_texts_that_argue_nothing_and_lets_no_written_one_choose():
+    data = {name: recipes.parts(name) for name in ("untidy", "sample")}
+    training, development = recipes.divided(Recipe({"untidy": 2, "sample": 1}), data)
+    assert sum(not each.components for each in training) == 2 * sum(not each.components for each in data["untidy"][0])
+    assert development == corpora.load("sample:dev")
+
+
+def test_open_owes_nothing_to_a_corpus_that_bars_commercial_use():
+    used = {corpus for stage in recipes.OPEN.lineage() for corpus in stage.passes} - set(corpora.BUNDLED)
+    assert used and all("commercial use is allowed" in corpora.find(each).licence for each in used)
+
+
+def test_everyday_counts():
+    gold = marked_up("a", "[C Go home now]. [P+1 It is very late]. [P-1 We are having fun]. [P-3 We are tired].")
+    guess = marked_up("a", "[C Go home] now. [C It is very late]. [P+1 We are having fun]. [P-3 We are tired].")
+    plain, silent = marked_up("b", "It is nine."), replace(gold, id="c", components=(), relations=())
+    golds = [gold, plain, replace(gold, id="c")]
+    table = everyday.counts(golds, [guess, plain, silent], golds)
+    found = {name: table.filter(regex=f"^{name} ").loc["a"].tolist() for name in ("links", "claims", "attacks")}
+    assert found == {"links": [1, 0, 2], "claims": [0, 1, 1], "attacks": [1, 0, 1]}  # missed, spurious, right
+    scores = everyday.with_intervals({"parser": table})["parser"].iloc[0]
+    assert (scores.rightly_empty, scores.wrongly_empty, scores.given, scores.links) == (1, 0.5, 1, 0.5)
+    assert scores["links low"] < scores.links < scores["links high"]
+
+
+@pytest.mark.slow
+def test_a_perfect_parse_of_cdcp_misses_the_components_that_end_in_a_blank(real_corpora):
+    gold = corpora.load("cdcp:test")
+    with_blanks = blanks.with_final_blanks(gold)
+    blank = sum(part.text[-1].isspace() for each in with_blanks for part in each.components)
+    counts = pd.DataFrame(map(blanks.counts, with_blanks, gold)).sum()
+    assert (counts["component tp"], counts["component fn"], counts["component fp"]) == (973 - blank, blank, blank)
+    assert 50 < blank < 70 and counts["edge fn"] > 0

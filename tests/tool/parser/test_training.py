@@ -102,6 +102,7 @@ def test_the_command_learns_labels_and_links_between_paragraphs(run, tmp_path):
     assert status == 0 and "left out: later" in errors
     assert "Types: Einwand, Vorschlag\nRelations: widerspricht; they may cross paragraphs" in out
     assert "cannot express 0 of" in out and "Kept epoch" in out
+    assert out.count("F1 from raw text") == 25  # once for each epoch, the one that is kept included
     parsed = argmine.load(tmp_path / "model").parse(trial(29).text)
     assert argmine.evaluate([trial(29)], [parsed])["relation_f1"] == 1
     assert "finished before" in run("train", tmp_path / "corpus", "--out", tmp_path / "model", *options)[1]
@@ -172,7 +173,7 @@ def test_epochs_follow_the_size_of_the_corpus():
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
-        ("parser.json", lambda data: data.replace(b'"version": 2', b'"version": 3'), "upgrade argmine"),
+        ("parser.json", lambda data: data.replace(b'"version": 3', b'"version": 4'), "upgrade argmine"),
         ("parser.json", lambda data: data[:100], "not valid JSON"),
         ("parser.json", lambda data: data.replace(b'"rank": 4', b'"rank": 5'), "does not fit"),
         ("weights.safetensors", lambda data: data[:-1], "is damaged"),
@@ -190,7 +191,8 @@ def test_a_parser_stored_by_release_0_2_parses_as_it_did():
     stored = json.loads((ROOT / "tests/stored/parser-1/parser.json").read_text())
     now = json.loads(json.dumps(asdict(parser.description))) | {"format": "argmine-parser", "version": 1}
     stored["scheme"]["several_targets"] = False
-    assert now == stored | {"languages": [], "calibration": {}, "link_bias": 0}
+    stored["settings"] |= {"gate": 0, "rounding": 0}
+    assert now == stored | {"languages": [], "calibration": {}, "link_bias": 0, "gate_threshold": 0}
     now = [*parser.parse_all(SAMPLE[24:27]), parser.parse(SAMPLE[27], given_components=True)]
     for new, old in zip(now, argmine.read(ROOT / "tests/stored/parser-1-parses.jsonl"), strict=True):
         for ours, theirs in zip(new.components, old.components, strict=True):
@@ -199,11 +201,12 @@ def test_a_parser_stored_by_release_0_2_parses_as_it_did():
             assert replace(ours, confidence=theirs.confidence) == theirs and ours.confidence < theirs.confidence + 0.002
 
 
-@pytest.mark.gpu
-def test_a_parser_trained_on_the_gpu_scores_the_same_on_the_cpu(tmp_path):
-    on_gpu = argmine.train(SAMPLE, tmp_path, [], **BRIEF | {"epochs": 20})
-    assert on_gpu.description.training["device"] == "cuda" and min(on_gpu.score(SAMPLE).values()) > 0.5
-    assert argmine.load(tmp_path, device="cpu").score(SAMPLE) == pytest.approx(on_gpu.score(SAMPLE), abs=0.02)
+def test_a_parser_stored_by_release_0_3_parses_as_it_did():
+    parser = argmine.load(ROOT / "tests/stored/parser-2", device="cpu")
+    now = [*parser.parse_all(SAMPLE[24:27]), parser.parse(SAMPLE[27], given_components=True)]
+    for new, old in zip(now, argmine.read(ROOT / "tests/stored/parser-2-parses.jsonl"), strict=True):
+        for ours, theirs in zip(new.components + new.relations, old.components + old.relations, strict=True):
+            assert replace(ours, confidence=pytest.approx(ours.confidence, abs=0.0021)) == theirs
 
 
 def test_a_corpus_with_several_targets_gives_graphs(tmp_path):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import count
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -12,8 +13,6 @@ from torch import Tensor
 
 from argmine.document import Component, Document, Relation
 from argmine.errors import InputError
-from argmine_tool.evaluation.matching import Comparison, count_table
-from argmine_tool.evaluation.scores import headline
 from argmine_tool.parser import data
 from argmine_tool.parser.calibration import calibrated
 from argmine_tool.parser.crf import SpanCRF
@@ -23,6 +22,9 @@ from argmine_tool.parser.language import noting_others
 from argmine_tool.parser.model import Network
 from argmine_tool.parser.store import Description
 from argmine_tool.parser.tokens import Tokens, check_length
+
+if TYPE_CHECKING:  # scoring needs pandas, which parsing starts faster without
+    from argmine_tool.evaluation.matching import Comparison
 
 StrPath = str | os.PathLike[str]
 
@@ -70,8 +72,9 @@ class Parser:
         Returns
         -------
         Document
-            Each component and relation has a confidence: the chance that it is right, in a text like the training
-            texts. An `argmine.errors.Notice` warning tells if the text is in another language than those.
+            Each component and relation has a confidence: the chance that it is right, in a text like the development
+            texts. There are none if the parser finds that the text argues nothing. An `argmine.errors.Notice` warning
+            tells if the text is in a language that the parser was not trained on.
         """
         return next(self.parse_all([text], given_components=given_components))
 
@@ -89,8 +92,7 @@ class Parser:
             raise InputError("parse_all takes many texts; for one, use parse")
         predict = self._from_components if given_components else self._from_text
         documents = (_document(text, number, given_components) for number, text in enumerate(texts, 1))
-        for encoded in self.network.encoder.encode_documents(noting_others(documents, self.description.languages)):
-            yield predict(*encoded)
+        yield from self.network.encoder.map_documents(predict, noting_others(documents, self.description.languages))
 
     def score(self, gold: Sequence[Document]) -> dict[str, float]:
         """Parse annotated documents, and score the parses against them.
@@ -100,10 +102,12 @@ class Parser:
         dict
             F1 from raw text, and macro F1 with given components, by the names of `metrics.evaluation.headline`.
         """
-        return headline(count_table(*self.compare(gold)))
+        return _headline(*self.compare(gold))
 
-    def compare(self, gold: Sequence[Document]) -> tuple[list[Comparison], list[Comparison]]:
+    def compare(self, gold: Sequence[Document]) -> tuple[list["Comparison"], list["Comparison"]]:
         """Set each document beside its parse from raw text, and beside its parse with given components."""
+        from argmine_tool.evaluation.matching import Comparison
+
         raw, given = [], []
         for document, tokens, states in self.network.encoder.encode_documents(gold):
             raw.append(Comparison(document, self._from_text(document, tokens, states)))
@@ -114,6 +118,8 @@ class Parser:
 
     def edge_f1_by_bias(self, gold: Sequence[Document], biases: Sequence[float]) -> dict[float, float]:
         """Score the edges that each of some link biases would give. A text is encoded once for all of them."""
+        from argmine_tool.evaluation.matching import Comparison
+
         parsers = {bias: copy(self) for bias in biases}
         comparisons: dict[float, list[Comparison]] = {bias: [] for bias in biases}
         for bias, parser in parsers.items():
@@ -121,13 +127,14 @@ class Parser:
         for document, tokens, states in self.network.encoder.encode_documents(gold):
             for bias, parser in parsers.items():
                 comparisons[bias].append(Comparison(document, parser._from_text(document, tokens, states)))
-        return {bias: headline(count_table(found))["edge"] for bias, found in comparisons.items()}
+        return {bias: _headline(found)["edge"] for bias, found in comparisons.items()}
 
     @torch.no_grad()
     def _from_text(self, document: Document, tokens: Tokens, states: Tensor) -> Document:
         """Find the components, whatever the document holds."""
         bare = replace(document, components=(), relations=())
-        if not len(tokens):
+        gate = self.network.heads.gate
+        if not len(tokens) or (gate and gate(states) < self.description.gate_threshold):
             return bare
         crf = SpanCRF(self.network.heads.boundaries(states), data.boundaries(tokens))
         spans, probabilities = choose_spans(*crf.candidates())
@@ -159,6 +166,13 @@ class Parser:
         paragraph = tokens.paragraph[spans[:, 0]]
         graph = choose_graph(types, heads, links, attributes, paragraph, scheme, self.description.link_bias)
         return add_graph(rest, found, graph, scheme)
+
+
+def _headline(raw: Sequence["Comparison"], given: Sequence["Comparison"] = ()) -> dict[str, float]:
+    from argmine_tool.evaluation.matching import count_table
+    from argmine_tool.evaluation.scores import headline
+
+    return headline(count_table(raw, given))
 
 
 def add_graph(document: Document, found: Sequence[Component], graph: Graph, scheme: Scheme) -> Document:

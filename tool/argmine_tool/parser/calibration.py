@@ -6,12 +6,14 @@ one for each of ``given component`` and ``given relation``, where the spans are 
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from argmine.document import Document
-from argmine_tool.evaluation.diagnosis import verdicts
-from argmine_tool.evaluation.matching import Comparison
+
+if TYPE_CHECKING:
+    from argmine_tool.evaluation.matching import Comparison
 
 Curves = dict[str, tuple[float, float]]
 
@@ -19,8 +21,10 @@ _FEWEST = 10  # right items, and wrong ones, from which a curve is fitted
 _SUREST = 0.9995  # confidences have three digits
 
 
-def fit_curves(raw: Sequence[Comparison], given: Sequence[Comparison]) -> Curves:
+def fit_curves(raw: Sequence["Comparison"], given: Sequence["Comparison"]) -> Curves:
     """Fit the curves for which an uncalibrated parser's held-out parses have enough items."""
+    from argmine_tool.evaluation.diagnosis import verdicts  # here, because parsing does without pandas
+
     curves = {}
     for prefix, comparisons in (("", raw), ("given ", given)):
         for part, items in verdicts(comparisons).groupby("part"):

@@ -25,6 +25,19 @@ class Scores(NamedTuple):
     attributes: list[Tensor]  # for each attribute, [components, values]
 
 
+class Gate(nn.Module):
+    """Decides whether a text argues at all. The CRF cannot: it judges each span alone, and any opinion could be one."""
+
+    def __init__(self, token_width: int) -> None:
+        super().__init__()
+        self.token = nn.Linear(token_width, 2)
+
+    def forward(self, states: Tensor) -> Tensor:
+        """From one text's token states [tokens, token width] to the log odds that it holds an argument."""
+        attention, votes = self.token(states).unbind(1)  # [tokens] each
+        return attention.softmax(0) @ votes
+
+
 class Heads(nn.Module):
     """Scores a text's tokens as span boundaries, and its components' types, links, link labels and attributes."""
 
@@ -47,6 +60,7 @@ class Heads(nn.Module):
         self.paragraphs_apart = nn.Parameter(torch.zeros(FARTHEST + 1, half))
         self.pointer, self.root = nn.Linear(half, 1), nn.Linear(width, 1)
         self.link, self.polarity = nn.Linear(half, link_labels), nn.Linear(width, link_labels)
+        self.gate = Gate(token_width) if settings.gate else None
 
     def forward(self, states: Tensor, components: Components) -> Scores:
         """From one text's token states [tokens, token width] to the scores of some components in it."""

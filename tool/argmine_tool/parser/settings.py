@@ -1,7 +1,7 @@
 """What can be chosen when a parser is trained. The defaults are those of the shipped `essays`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -42,18 +42,24 @@ class Settings:
     excerpts: float = 0.25  # the share of documents that also appear as a lone paragraph, or lose their title
     rare_labels: float = 0.5  # a relation label or attribute value weighs its frequency to the minus this power
     averaging: float = 0.1  # the share of all steps that the average of the weights looks back over
+    gate: float = 0.0  # the weight in the loss of telling whether a text argues at all; at 0 there is no `model.Gate`
+    rounding: float = 0.0  # stores the weights in less space: see `compact.packed`. 0 keeps 16-bit floats
 
     def __post_init__(self) -> None:
         for name in ("epochs", "rank", "width", "step_tokens"):
             if not isinstance(value := getattr(self, name), int) or value < 1:
                 raise InputError(f"{name} is {value!r}, but must be a whole number from 1")
-        for name in ("adapter_rate", "head_rate", "masking", "dropout", "excerpts", "rare_labels", "averaging"):
+        for name in (each.name for each in fields(self) if each.type is float):
             if not 0 <= (value := getattr(self, name)) < 1:
                 raise InputError(f"{name} is {value!r}, but must be at least 0 and below 1")
         if self.width % 2:
             raise InputError(f"width is {self.width}, but must be even: half of it reads in each direction")
         if not isinstance(self.seed, int) or not 0 <= self.seed < 2**32:
             raise InputError(f"seed is {self.seed!r}, but must be a whole number from 0 to {2**32 - 1}")
+
+    def as_key(self) -> dict[str, Any]:
+        """Return the fields that name a training. One that is switched off is left out, as before it existed."""
+        return {name: value for name, value in asdict(self).items() if value or name not in ("gate", "rounding")}
 
 
 def epochs_for(documents: Sequence[Document]) -> int:

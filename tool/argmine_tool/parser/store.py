@@ -7,7 +7,9 @@ from typing import Any
 
 from argmine._support.model_folder import ModelStore
 from argmine._support.stored import Json, StoredFormat
+from argmine._support.training import Arrays
 from argmine.errors import InputError
+from argmine_tool.parser import compact
 from argmine_tool.parser.calibration import Curves
 from argmine_tool.parser.labels import Scheme
 from argmine_tool.parser.settings import SHIPPED, Settings
@@ -25,6 +27,7 @@ class Description:
     languages: list[str] = field(default_factory=list)  # of the training texts; empty if they are unknown
     calibration: Curves = field(default_factory=dict)
     link_bias: float = 0.0  # see decode.choose_graph
+    gate_threshold: float = 0.0  # the log odds of a `model.Gate` under which a text has no argument
     weights_sha256: str = ""
 
 
@@ -33,7 +36,21 @@ def _from_version_1(fields: Json) -> Json:
     return fields | {"languages": ["English"] if fields["settings"]["encoder"] == "FacebookAI/roberta-base" else []}
 
 
-PARSERS = ModelStore("parser", "parser.json", StoredFormat("argmine-parser", Description, [_from_version_1]))
+def _from_version_2(fields: Json) -> Json:
+    """Version 2 had no `model.Gate`, and stored every weight as a 16-bit float."""
+    return fields | {"settings": fields["settings"] | {"gate": 0.0, "rounding": 0.0}}
+
+
+class _ParserStore(ModelStore[Description]):
+    """Saves weights as `compact.packed` gives them, and loads them as floats."""
+
+    def load(self, folder: Path) -> tuple[Description, Arrays]:
+        description, stored = super().load(folder)
+        return description, compact.unpacked(stored)
+
+
+_FORMAT = StoredFormat("argmine-parser", Description, [_from_version_1, _from_version_2])
+PARSERS = _ParserStore("parser", "parser.json", _FORMAT)
 
 
 def folder_of(model: str | os.PathLike[str]) -> Path:

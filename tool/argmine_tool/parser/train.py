@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import logsigmoid
 
 from argmine._support import training as loop
 from argmine._support.devices import choose_device
@@ -18,9 +19,8 @@ from argmine._support.training import Arrays, Scores
 from argmine.document import Document
 from argmine.errors import InputError
 from argmine_tool.evaluation.scores import in_words
-from argmine_tool.parser import data, language, pretrained
+from argmine_tool.parser import compact, data, language, pretrained
 from argmine_tool.parser.api import Parser, StrPath
-from argmine_tool.parser.calibration import fit_curves
 from argmine_tool.parser.corpus import Source, divided
 from argmine_tool.parser.crf import SpanCRF
 from argmine_tool.parser.encoder import Encoder
@@ -32,15 +32,14 @@ from argmine_tool.parser.settings import Settings, check_names, epochs_for
 from argmine_tool.parser.store import PARSERS, Description, folder_of
 from argmine_tool.parser.tokens import check_length, tokenize
 from argmine_tool.parser.transfer import Start
+from argmine_tool.parser.tuning import FEWEST_TEXTS, tune
 
 CHECKPOINT = "checkpoint.safetensors"
 _WARM_UP = 0.05  # the share of the steps in which the learning rate rises
 _ADAM = {"beta2": 0.98, "weight_decay": 0.01}
 _SPAN_WEIGHT = 0.5  # of the CRF's loss, beside the graph's
 _TOKENS_A_COMPONENT = 25  # roughly; keeps the loss of a step near that of one component
-# Where most components are roots, the likeliest graph has fewer links than the one with the best F1.
-_LINK_BIASES = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0)
-_FEWEST_RELATIONS = 50  # in the development documents, from which they choose among those biases
+_GATE = 0.8  # the setting `gate`, for a corpus with enough texts that argue nothing
 
 Say = Callable[[str], None]
 
@@ -95,14 +94,15 @@ def train(
     for document in (*training, *development):
         check_length(document)
     settings.setdefault("epochs", epochs_for(training))
+    if sum(not each.components for each in training) >= FEWEST_TEXTS:
+        settings.setdefault("gate", _GATE)
     chosen = Settings(**settings)
     say(f"{len(training):,} training and {len(development):,} development document(s), {chosen.epochs} epoch(s)")
     languages = {*language.learned_from(training, chosen.encoder), *(earlier.description.languages if earlier else ())}
     how: dict[str, Any] = {"device": device, "precision": precision, "say": say}
     parser = fit(training, development, chosen, Path(out).expanduser(), start=earlier, languages=languages, **how)
     if development:
-        epoch = parser.description.training["epoch"]
-        say(f"Kept epoch {epoch}, the best on the development documents. {in_words(parser.score(development))}")
+        say(f"Kept epoch {parser.description.training['epoch']}, the best on the development documents.")
     return parser
 
 
@@ -110,7 +110,7 @@ def identity(
     training: Sequence[Document], development: Sequence[Document], settings: Settings, start: Start | None = None
 ) -> str:
     """Return a digest that is equal for two trainings only if their data, settings and starts are."""
-    parts: list[Any] = [asdict(settings), *([asdict(each) for each in part] for part in (training, development))]
+    parts: list[Any] = [settings.as_key(), *([asdict(each) for each in part] for part in (training, development))]
     if start:
         parts.append(start.description.weights_sha256)
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
@@ -158,15 +158,13 @@ def fit(
         "epoch": result.epoch,
         "curve": [scores | {"loss": round(scores["loss"], 4)} for scores in result.curve],
     }
-    weights = {name: weight.astype(np.float16) for name, weight in result.weights.items()}
-    parser = assemble(description, weights, device=str(target), precision=precision)
-    if sum(len(document.relations) for document in development) >= _FEWEST_RELATIONS:
-        edge_f1 = parser.edge_f1_by_bias(development, _LINK_BIASES)
-        parser.description = description = replace(description, link_bias=max(edge_f1, key=edge_f1.__getitem__))
+    weights = compact.packed(result.weights, settings.rounding)
+    parser = assemble(description, compact.unpacked(weights), device=str(target), precision=precision)
+    tune(parser, development)
     # Where the development documents are too few for a curve, that of the start is the better guess.
-    curves = (start.description.calibration if start else {}) | fit_curves(*parser.compare(development))
+    curves = (start.description.calibration if start else {}) | parser.description.calibration
     _is_finished(out, checkpoint.identity)  # another model may have been stored there meanwhile
-    description = replace(description, training=facts, languages=sorted(languages), calibration=curves)
+    description = replace(parser.description, training=facts, languages=sorted(languages), calibration=curves)
     parser.description = PARSERS.save(out, description, weights)
     checkpoint.path.unlink(missing_ok=True)
     return parser
@@ -207,8 +205,10 @@ def prepare(
         "precision": precision,
         "started_from": start.description.weights_sha256 if start else None,
     }
-    link_bias = start.description.link_bias if start else 0.0
-    description = Description(settings, scheme, base.revision, base.fingerprint, facts, link_bias=link_bias)
+    description = Description(settings, scheme, base.revision, base.fingerprint, facts)
+    if start:
+        earlier = start.description
+        description = replace(description, link_bias=earlier.link_bias, gate_threshold=earlier.gate_threshold)
     torch.manual_seed(settings.seed)
     network = Network(Encoder(base.model, base.tokenizer, settings.rank), scheme, settings).to(device)
     if start:
@@ -273,6 +273,8 @@ class Learner(loop.Learner):
         heads = self.parser.network.heads
         crf = SpanCRF(heads.boundaries(states), data.boundaries(gold.tokens))
         loss = _SPAN_WEIGHT * crf.loss(torch.from_numpy(gold.spans)).to(states)
+        if heads.gate:
+            loss -= self.settings.gate * logsigmoid(heads.gate(states) * (1 if gold.components else -1))
         if not gold.components:
             return loss
         components = data.components(gold.tokens, gold.spans, self.parser.description.scheme, states.device)

@@ -23,12 +23,13 @@ class Start:
     weights: Arrays
 
     def settings(self, given: dict[str, Any]) -> dict[str, Any]:
-        """Complete some settings with those that decide the shapes of the weights."""
+        """Complete some settings with those that decide which weights there are, and their shapes."""
         fixed = {name: getattr(self.description.settings, name) for name in _SIZES}
         for name in fixed.keys() & given.keys():
             if given[name] != fixed[name]:
                 raise InputError(f"{name} is {given[name]}, but the parser to start from has {fixed[name]}")
-        return {"encoder": self.description.settings.encoder} | given | fixed
+        gate = {"gate": self.description.settings.gate} if self.description.settings.gate else {}
+        return {"encoder": self.description.settings.encoder} | gate | given | fixed
 
     def weights_for(self, scheme: Scheme, fresh: Arrays) -> Arrays:
         """Fill a new network's weights. Only the outputs for labels that the old one lacks stay as they are."""

@@ -15,11 +15,13 @@ from argmine_papers.runs.run import Method, Run, Tables
 from argmine_tool.evaluation import diagnosis
 from argmine_tool.evaluation.matching import Comparison, count_table
 from argmine_tool.evaluation.scores import without_labels
-from argmine_tool.parser.experiments import mixture
+from argmine_tool.parser.experiments import blanks, everyday, mixture
+from argmine_tool.parser.experiments.probe import probe
 from argmine_tool.parser.experiments.recipes import REVISIONS, Parts, Recipe, parts, relabelled, trained
 from argmine_tool.parser.settings import Settings
 
 JOINED = " without breaks"  # after the name of a test set: each of its texts as one paragraph
+BLANKS = " with final blanks"  # after CDCP's test set: see `blanks`
 SURE = (0.5, 0.7, 0.9)  # the confidences from which links are counted apart
 
 Data = tuple[dict[str, Parts], dict[str, list[Document]]]  # the corpora to train on, and the test sets
@@ -36,12 +38,14 @@ def run_of(recipe: Recipe, tests: Sequence[str]) -> Run:
 
 
 def _corpus_of(test: str) -> str:
-    return test.removesuffix(JOINED).partition(":")[0]
+    return test.split()[0].partition(":")[0]
 
 
 def _load(_: Sequence[Document], trains_on: Sequence[str], tests: Sequence[str], **_key: Any) -> Data:
     def documents(test: str) -> list[Document]:
-        loaded = corpora.load(test.removesuffix(JOINED))
+        loaded = corpora.load(test.split()[0])
+        if test.endswith(BLANKS):
+            return blanks.with_final_blanks(loaded)
         return list(map(mixture.without_breaks, loaded)) if test.endswith(JOINED) else loaded
 
     return {corpus: parts(corpus) for corpus in trains_on}, {test: documents(test) for test in tests}
@@ -51,9 +55,15 @@ def _train_and_score(run: Run, data: Data, _: Split | None) -> Tables:
     recipe = Recipe.from_dict(run.settings)
     parser = trained(recipe, data[0])
     counts = {}
+    by_text: Tables = {}
     bins: dict[str, pd.Series] = {}
     for test, gold in data[1].items():
         parses = list(parser.parse_all(gold))
+        if test.endswith(BLANKS):
+            counts[test] = dict(pd.DataFrame(map(blanks.counts, gold, parses)).sum())
+            continue
+        if _corpus_of(test) in ("web", "sample"):
+            by_text[test] = everyday.counts(gold, parses, list(parser.parse_all(gold, given_components=True)))
         is_own_scheme = list(recipe.passes) == [_corpus_of(test)]
         labelled = list(map(Comparison, gold if is_own_scheme else relabelled(_corpus_of(test), gold), parses))
         counts[test] = {**count_table(labelled).sum(), **_link_counts(gold, parses)}
@@ -65,6 +75,7 @@ def _train_and_score(run: Run, data: Data, _: Split | None) -> Tables:
         "counts": pd.DataFrame(counts).T.fillna(0).astype(int),
         "calibration": pd.DataFrame(bins).T,
         "training": pd.DataFrame([about | {"scored_in": parser.precision}]),
+        **by_text,
     }
 
 
@@ -99,4 +110,7 @@ def seconds_in(folder: Path) -> float:
     return seconds_spent(folder / CHECKPOINT)
 
 
-METHOD = Method("benchmark", _train_and_score, _load, seconds_spent=_seconds_spent)
+# A rerun would score the parser that is kept in its recipe's folder, and so check no training.
+METHOD = Method(
+    "benchmark", _train_and_score, _load, probe=probe, title="parser", tolerance=None, seconds_spent=_seconds_spent
+)

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -21,6 +21,7 @@ from argmine_tool.evaluation import diagnosis
 from argmine_tool.evaluation.matching import count_table
 from argmine_tool.parser.experiments.benchmarks import seconds_in
 from argmine_tool.parser.experiments.models import PUBLISHED
+from argmine_tool.parser.experiments.probe import probe
 from argmine_tool.parser.experiments.recipes import REVISIONS, ROBERTA
 from argmine_tool.parser.settings import TINY, Settings
 
@@ -70,7 +71,9 @@ def _seconds_spent(run: Run) -> float:
     return seconds_in(run.checkpoint)
 
 
-METHOD = Method("parser", _train_and_score, _with_development, seconds_spent=_seconds_spent)
+METHOD = Method(
+    "parser", _train_and_score, _with_development, probe=probe, tolerance=0.05, seconds_spent=_seconds_spent
+)
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,7 @@ class Parsing:
     def run(self, corpus: str, split: str, seed: int = 0) -> Run:
         """One training of the parser. On the essays' official split, with the defaults, it gave `essays`."""
         profile = self.potash.profile
-        settings = asdict(Settings()) | (TINY if profile.is_sample else {"revision": REVISIONS[ROBERTA]})
+        settings = Settings().as_key() | (TINY if profile.is_sample else {"revision": REVISIONS[ROBERTA]})
         settings["epochs"] = self.potash.epochs or settings["epochs"]
         del settings["seed"]
         reading = {"development_of": profile.corpus(corpus) if corpus == "essays" else ""}

@@ -78,11 +78,15 @@ def without_breaks(document: Document) -> Document:
     return replace(document, text=re.sub(r"\s", " ", document.text))
 
 
+def repeated(documents: Sequence[Document], passes: float, random: Random) -> list[Document]:
+    """Go through documents some number of times, in a shuffled order."""
+    order = random.sample(documents, len(documents))
+    return [order[number % len(order)] for number in range(round(passes * len(order)))]
+
+
 def varied(documents: Sequence[Document], passes: float, random: Random) -> Iterator[Document]:
     """Go through documents some number of times, each time in a layout drawn anew, and often with an excerpt."""
-    order = random.sample(documents, len(documents))
-    for number in range(round(passes * len(order))):
-        document = order[number % len(order)]
+    for document in repeated(documents, passes, random):
         if "\n" in document.text.strip():
             yield without_breaks(document) if random.random() < _JOINED else document
         else:

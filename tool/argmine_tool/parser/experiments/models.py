@@ -29,7 +29,7 @@ LEFT_OUT = "general without CDCP"
 MODELS = {
     "essays": (recipes.ESSAYS, _ENGLISH),
     LEFT_OUT: (recipes.WITHOUT_CDCP, ["CDCP", "Microtexts"]),
-    "general": (recipes.GENERAL, _ENGLISH),
+    "general": (recipes.FIVE_CORPORA, _ENGLISH),
     "multilingual": (recipes.MULTILINGUAL, list(TESTS)),
     "cdcp": (recipes.CDCP, ["CDCP"]),
     "trained for AbstRCT": (recipes.ABSTRCT, ["AbstRCT"]),

@@ -26,6 +26,9 @@ REVISIONS = {  # on the Hugging Face hub
     XLM_ROBERTA: "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
 }
 
+_WRITTEN = ("everyday", "untidy")
+_BY_OUR_GUIDE = (*_WRITTEN, "web")  # in these, a text without components is one that argues nothing
+
 Parts = tuple[list[Document], list[Document]]  # for training, and for development
 
 
@@ -80,6 +83,8 @@ class Recipe:
 
 def parts(corpus: str) -> Parts:
     """A corpus's training and development documents. Where it has no split, a tenth of its texts is held out."""
+    if corpus in _WRITTEN:  # far easier than real texts, so they choose nothing
+        return corpora.load(corpus), []
     if _has_splits(corpus):
         return corpora.load(f"{corpus}:train"), corpora.load(f"{corpus}:dev")
     return _held_out(corpora.load(corpus))
@@ -114,8 +119,13 @@ def divided(recipe: Recipe, data: Mapping[str, Parts]) -> Parts:
     training, development = [], []
     for corpus, passes in sorted(recipe.passes.items()):
         own, held_out = (relabelled(corpus, part) for part in data[corpus])
-        training += mixture.varied(mixture.whole_arguments(own), passes, random)
-        development += held_out if _has_splits(corpus) else mixture.whole_arguments(held_out)
+        if corpus in _BY_OUR_GUIDE:
+            # The layouts of the other two are already those that people paste.
+            training += (mixture.varied if corpus == "everyday" else mixture.repeated)(own, passes, random)
+            development += held_out
+        else:
+            training += mixture.varied(mixture.whole_arguments(own), passes, random)
+            development += held_out if _has_splits(corpus) else mixture.whole_arguments(held_out)
     return training, development
 
 
@@ -140,17 +150,23 @@ def trained(recipe: Recipe, data: Mapping[str, Parts]) -> "Parser":
 ESSAYS = Recipe({"essays": 1})
 # A mixture has one epoch, because its passes already repeat the texts, each time in another layout.
 _ONE_EPOCH = {"epochs": 1, "excerpts": 0.15}
-# The stages of `general`. The first leaves a corpus out, to measure an unseen genre; the last leans to the essays.
+# The stages of `general`. The first leaves a corpus out, to measure an unseen genre. The third was release 0.3.0's.
 WITHOUT_CDCP = Recipe({"essays": 1.2, "abstrct": 0.8, "microtexts-2": 4, "araucaria": 2}, _ONE_EPOCH, ESSAYS)
 WITH_CDCP = Recipe(
     {"essays": 3.5, "abstrct": 1.5, "cdcp": 4, "microtexts-2": 5, "araucaria": 1.5},
     _ONE_EPOCH | {"adapter_rate": 4e-4},
     WITHOUT_CDCP,
 )
-GENERAL = Recipe(
+FIVE_CORPORA = Recipe(
     {"essays": 3.5, "abstrct": 1.2, "cdcp": 1.5, "microtexts-2": 2, "araucaria": 0.7},
     _ONE_EPOCH | {"adapter_rate": 3e-4, "head_rate": 7e-4},
     WITH_CDCP,
+)
+_GATED = _ONE_EPOCH | {"excerpts": 0.1, "gate": 0.8}
+WITH_EVERYDAY = Recipe(
+    {"everyday": 1.7, "untidy": 2, "web": 2, "essays": 1, "abstrct": 0.4, "cdcp": 0.7, "microtexts-2": 1.5},
+    _GATED,
+    FIVE_CORPORA,
 )
 _MULTILINGUAL_START = Recipe(
     {"essays": 2, "abstrct": 0.8, "cdcp": 2.5, "microtexts-2": 8, "araucaria": 2},
@@ -161,8 +177,15 @@ MULTILINGUAL = Recipe(
     _ONE_EPOCH | {"encoder": XLM_ROBERTA, "adapter_rate": 4e-4, "head_rate": 7e-4},
     _MULTILINGUAL_START,
 )
+# The stages of `open`, from no other parser. Of its corpora, only the sample shows major claims and stances.
+OPEN_START = Recipe({"everyday": 1.5, "web": 1, "cdcp": 0.7}, {"epochs": 1, "excerpts": 0})
+OPEN = Recipe(
+    {"everyday": 2.3, "untidy": 4, "web": 4, "cdcp": 0.4, "sample": 5},
+    _GATED | {"masking": 0.15, "averaging": 0.25, "rounding": 0.15},
+    OPEN_START,
+)
 CDCP = Recipe({"cdcp": 1}, {"epochs": 6})  # from no other parser, whose terms would carry over
-ABSTRCT = Recipe({"abstrct": 1}, {"epochs": 3, "adapter_rate": 4e-4}, GENERAL)
+ABSTRCT = Recipe({"abstrct": 1}, {"epochs": 3, "adapter_rate": 4e-4}, FIVE_CORPORA)
 
 # What was compared on each benchmark's development set. The first is the one that was kept.
 CANDIDATES = {
@@ -171,7 +194,7 @@ CANDIDATES = {
         "3 epochs from general, more masking": Recipe(
             {"essays": 1},
             {"epochs": 3, "masking": 0.2, "adapter_rate": 4e-4, "excerpts": 0.1, "averaging": 0.3},
-            GENERAL,
+            FIVE_CORPORA,
         ),
     },
     "CDCP": {

@@ -1,0 +1,88 @@
+"""How a parser is scored on everyday text, where a boundary matters less than which statement supports which.
+
+Spans match at half overlap. The counts are kept for each document, so that every score has an interval.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from argmine.document import ATTACK, Document, polarity
+from argmine.metrics.bootstrap import Resampling, estimate
+from argmine.metrics.f1 import Tally, by_document, f1_scores
+from argmine_papers.lab.tables import Grid, number
+from argmine_tool.evaluation.matching import Comparison
+from argmine_tool.evaluation.scores import without_labels
+
+HEADINGS = {
+    "links": "Links",
+    "claims": "Claims",
+    "attacks": "Attacks",
+    "spans": "Spans",
+    "given": "Links, components given",
+    "rightly_empty": "No argument, left empty",
+    "wrongly_empty": "An argument, left empty",
+}
+
+
+def counts(gold: Sequence[Document], raw: Sequence[Document], given: Sequence[Document]) -> pd.DataFrame:
+    """Count what is right and wrong in each document's parses: from raw text, and with given components."""
+    return by_document(zip((each.id for each in gold), map(_tally, gold, raw, given), strict=True))
+
+
+def _tally(gold: Document, raw: Document, given: Document) -> Tally:
+    counted = Tally()
+    for name, parse, view, metric in (
+        ("links", raw, without_labels, "edge_50"),
+        ("claims", raw, _root_claims, "span_50"),
+        ("attacks", raw, _attacks, "edge_50"),
+        ("spans", raw, without_labels, "span_50"),
+        ("given", given, without_labels, "edge_50"),
+    ):
+        found = Comparison(view(gold), view(parse)).counts()
+        counted.update({f"{name} {kind}": found[f"{metric} {kind}"] for kind in ("tp", "fp", "fn")})
+    argues, is_empty = bool(gold.components), not raw.components
+    counted.update(plain=not argues, rightly_empty=is_empty and not argues)
+    counted.update(argues=argues, wrongly_empty=is_empty and argues)
+    return counted
+
+
+def _root_claims(document: Document) -> Document:
+    sources = document.parents()
+    return document.without(each.id for each in document.components if each.id in sources or each.type == "Premise")
+
+
+def _attacks(document: Document) -> Document:
+    return replace(document, relations=tuple(each for each in document.relations if polarity(each.type) == ATTACK))
+
+
+def _scores(totals: pd.DataFrame) -> pd.DataFrame:
+    shares = {
+        "rightly_empty": totals.rightly_empty / totals.plain,
+        "wrongly_empty": totals.wrongly_empty / totals.argues,
+    }
+    return f1_scores(totals).assign(**shares)[list(HEADINGS)]
+
+
+def with_intervals(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """Turn each parser's `counts` into a row for `cells`: each score, with ``SCORE low`` and ``SCORE high``."""
+    resampling, rows = Resampling(sorted(next(iter(tables.values())).index)), {}
+    for name, table in tables.items():
+        value, low, high = estimate(resampling.scores([[table]], _scores))
+        rows[name] = pd.concat([value, low.add_suffix(" low"), high.add_suffix(" high")]).to_frame().T
+    return rows
+
+
+def grid(cells: pd.DataFrame) -> Grid:
+    """Lay out `with_intervals`, with each interval in brackets beside its score."""
+
+    def shown(values: pd.Series, score: str) -> str:
+        if score not in values:
+            return ""
+        low, high = (number(values[f"{score} {end}"], decimals=2) for end in ("low", "high"))
+        return f"{number(values[score])} ({low}–{high})"
+
+    rows = {str(name): row.set_index("metric").ours for name, row in cells.groupby("row", sort=False)}
+    lines = [[name, *(shown(values, score) for score in HEADINGS)] for name, values in rows.items()]
+    return [["", *HEADINGS.values()], *lines]

@@ -1,0 +1,48 @@
+"""What the development documents choose once the weights are final: two thresholds, and the calibration."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from argmine.document import Document
+from argmine_tool.parser.api import Parser
+from argmine_tool.parser.calibration import fit_curves
+
+# Where most components are roots, the likeliest graph has fewer links than the one with the best F1.
+_LINK_BIASES = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0)
+_FEWEST_RELATIONS = 50  # from which the link bias is chosen
+FEWEST_TEXTS = 10  # with an argument, and without one, from which a gate is learned or its threshold chosen
+_LEFT_EMPTY = 0.85  # the share of the texts without an argument that the gate should stop
+_MOST_LOST = 0.1  # the share of the other texts that this may cost
+
+
+def tune(parser: Parser, development: Sequence[Document]) -> None:
+    """Change an uncalibrated parser's description. What the documents are too few to choose stays as it is."""
+    if parser.network.heads.gate:
+        plain, argued = _gate_odds(parser, development)
+        if min(len(plain), len(argued)) >= FEWEST_TEXTS:
+            parser.description = replace(parser.description, gate_threshold=gate_threshold(plain, argued))
+    if sum(len(document.relations) for document in development) >= _FEWEST_RELATIONS:
+        edge_f1 = parser.edge_f1_by_bias(development, _LINK_BIASES)
+        parser.description = replace(parser.description, link_bias=max(edge_f1, key=edge_f1.__getitem__))
+    parser.description = replace(parser.description, calibration=fit_curves(*parser.compare(development)))
+
+
+def gate_threshold(plain: Sequence[float], argued: Sequence[float]) -> float:
+    """Choose the log odds under which a text is left empty, from those of texts without and with an argument.
+
+    It is never below even odds: texts with an argument are the great majority in training, which favours them.
+    """
+    wanted, affordable = np.quantile(plain, _LEFT_EMPTY), np.quantile(argued, _MOST_LOST)
+    return round(max(0.0, float(min(wanted, affordable))), 2)
+
+
+@torch.no_grad()
+def _gate_odds(parser: Parser, documents: Sequence[Document]) -> tuple[list[float], list[float]]:
+    odds: tuple[list[float], list[float]] = [], []
+    for document, tokens, states in parser.network.encoder.encode_documents(documents):
+        if parser.network.heads.gate and len(tokens):
+            odds[bool(document.explicit)].append(parser.network.heads.gate(states).item())
+    return odds
