@@ -1,5 +1,6 @@
 """Simple, Best EG and MP+p of Peldszus and Stede 2015. Each text is one tree under one central claim."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix, hstack
 from sklearn.linear_model import SGDClassifier
-from sklearn.model_selection import GroupKFold
+from sklearn.model_selection import PredefinedSplit
 
 from argmine.decoding import spanning_forest
 from argmine_papers.potash.baselines.features import Case
@@ -51,7 +52,7 @@ def predict(training: Sequence[Case], test: Sequence[Case]) -> dict[str, list[Pr
     evidence = base.evidence(np.arange(len(training)), np.arange(len(training), len(cases)))
     # What is tuned or stacked on the base classifiers must see them err as they will on new texts.
     unseen: dict[int, Evidence] = {}
-    for inside, outside in GroupKFold(INNER_FOLDS).split(training, groups=[case.document for case in training]):
+    for inside, outside in _inner_folds(training).split():
         unseen.update(zip(outside, base.evidence(inside, outside), strict=True))
     out_of_fold = [unseen[index] for index in range(len(training))]
 
@@ -73,6 +74,15 @@ def predict(training: Sequence[Case], test: Sequence[Case]) -> dict[str, list[Pr
             for case, features in zip(test, edges[len(training) :], strict=True)
         ],
     }
+
+
+def _inner_folds(cases: Sequence[Case]) -> PredefinedSplit:
+    """Deal the documents, largest first, each to the smallest fold. `GroupKFold`'s versions break ties differently."""
+    sizes, loads, fold_of = Counter(case.document for case in cases), [0] * INNER_FOLDS, {}
+    for document in sorted(sizes, key=lambda name: (sizes[name], name), reverse=True):
+        fold_of[document] = fold = loads.index(min(loads))
+        loads[fold] += sizes[document]
+    return PredefinedSplit([fold_of[case.document] for case in cases])
 
 
 class _BaseClassifiers:
