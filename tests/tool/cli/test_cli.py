@@ -82,7 +82,14 @@ def test_naming_every_file_of_a_folder_gives_what_the_folder_gives(run, tmp_path
 
 
 def test_data(run):
-    assert run("data", "list")[1].count("missing") == 7
+    assert run("data", "list")[1].count("missing") == len(argmine.corpora.CORPORA)
     status, _, errors = run("data", "fetch", "essays")
     assert status == 1 and "argmine data add" in errors
     assert "choose from araucaria" in run("data", "fetch", "poems")[2]
+
+
+def test_convert_prints_trees(run, tmp_path):
+    argmine.write([debate("a"), debate("b")], tmp_path)
+    status, output, _ = run("convert", tmp_path, "--to", "tree")
+    assert status == 0 and output.startswith("a\nClaim: ") and "\n\nb\nClaim: " in output
+    assert "leave --out away" in run("convert", tmp_path, "--to", "tree", "--out", tmp_path / "out")[2]

@@ -115,7 +115,7 @@ def test_piped_output_is_json_lines_and_a_terminal_gets_a_tree(parse, monkeypatc
 @pytest.mark.parametrize("format", WRITERS)
 def test_every_format_gives_the_files_that_convert_gives(parse, run, tmp_path, format):
     def contents(folder):
-        return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
+        return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("[!.]*.*")}
 
     assert parse("in", "--out", "all.jsonl")[0] == parse("in", "--to", format, "--out", "direct")[0] == 0
     assert run("convert", "all.jsonl", "--to", format, "--out", "converted")[0] == 0

@@ -10,7 +10,9 @@ from argmine_tool.cli.options import (
     add_output_options,
     input_options,
     label_map,
+    print_trees,
     report_errors,
+    wants_tree,
 )
 
 
@@ -27,12 +29,15 @@ def run(options: Namespace) -> int:
     from argmine_tool.io.sources import Sources
     from argmine_tool.io.writing import Output
 
+    format = None if wants_tree(options) else options.to
     with Sources(options.paths, distinct_ids=True, **input_options(options)) as inputs:
         labels = label_map(options.map)
-        output = Output(options.out, options.to, overwrite=options.overwrite, labels=labels, inputs=inputs.on_disk)
+        output = Output(options.out, format, overwrite=options.overwrite, labels=labels, inputs=inputs.on_disk)
         documents = list(inputs)
     report_errors(inputs.errors)
-    if documents or not inputs.errors:
+    if format is None:
+        print_trees(documents)
+    elif documents or not inputs.errors:
         output.check([document.id for document in documents])
         output.write(documents)
         if options.out:

@@ -1,15 +1,18 @@
 """The options that several commands share, and how they print errors."""
 
+import shutil
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from argmine.document import Document
 from argmine.errors import InputError
 from argmine_papers.escaping import for_terminal
 
 SOURCE = "a file, folder or zip, or a corpus from `data list`, as in cdcp or cdcp:test"
-FORMATS = "such as json, brat, aif, xaif, conll, csv, html or svg"
+FORMATS = "tree, or a format such as json, brat, aif, xaif, conll, csv, html or svg"
 
 
 def add_input_options(command: ArgumentParser) -> None:
@@ -37,6 +40,23 @@ def add_device_options(command: ArgumentParser) -> None:
     command.add_argument("--device", default="auto", help="auto (a GPU if there is one), cpu or cuda")
     about = "auto (the fastest here), int8, bfloat16, or float32 (the reference)"
     command.add_argument("--precision", default="auto", help=about)
+
+
+def wants_tree(options: Namespace) -> bool:
+    """Tell whether the documents are to be printed as trees, which is the default in a terminal."""
+    if (options.to or "").lower() == "tree" and options.out:
+        raise InputError("the tree is for reading: leave --out away, or choose another format")
+    return options.to.lower() == "tree" if options.to else sys.stdout.isatty() and not options.out
+
+
+def print_trees(documents: Iterable[Document]) -> None:
+    """Print each document as an indented tree."""
+    from argmine_tool.view.terminal import tree
+
+    for number, document in enumerate(documents):
+        if number:
+            print()
+        print(tree(document, min(shutil.get_terminal_size((100, 24)).columns, 120)), flush=True)
 
 
 def label_map(pairs: list[str]) -> dict[str, str]:

@@ -1,17 +1,18 @@
 """Find the argument graph of each text."""
 
-import shutil
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import argmine
 from argmine.document import Document
 from argmine.errors import InputError
 from argmine_tool.cli import options as shared
 
-TREE = "tree"
+if TYPE_CHECKING:
+    from argmine_tool.io.resuming import Texts
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -19,7 +20,7 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("paths", nargs="+", metavar="PATH", help=f"{shared.SOURCE}; - is standard input")
     about = "general (the default), multilingual, essays, cdcp, or a folder from `argmine train`"
     command.add_argument("--model", metavar="NAME_OR_DIR", help=about)
-    about = f"tree, or a format {shared.FORMATS}; default: a tree in a terminal, else json"
+    about = f"{shared.FORMATS}; default: a tree in a terminal, else json"
     command.add_argument("--to", metavar="FORMAT", help=about)
     shared.add_input_options(command)
     shared.add_output_options(command)
@@ -31,54 +32,72 @@ def add_arguments(command: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     """Parse the good files, and return 1 if there was a bad one."""
-    from tqdm import tqdm
-
-    from argmine_tool.io.sources import Sources
-    from argmine_tool.io.writing import Output
+    from argmine_tool.io.resuming import Texts
     from argmine_tool.parser.tokens import check_length
-
-    in_terminal = sys.stdout.isatty() and not options.out
-    as_tree = (options.to or "").lower() == TREE or (in_terminal and not options.to)
-    if as_tree and options.out:
-        raise InputError("the tree is for reading: leave --out away, or choose another format")
-    format, labels = None if as_tree else options.to, shared.label_map(options.map)
 
     def check(document: Document) -> None:
         check_length(document)
         if options.given_components and document.text.strip() and not document.components:
             raise InputError(f"{document.id} has no components to be given; is its annotation file beside it?")
 
-    with Sources(
-        options.paths,
-        annotations=options.given_components,
-        distinct_ids=True,
-        check=check,
-        **shared.input_options(options),
-    ) as texts:
-        output = Output(options.out, format, overwrite=options.overwrite, labels=labels, inputs=texts.on_disk)
-        ids = [document.id for document in texts]  # a first pass, so that faults show before the slow work
-        shared.report_errors(texts.errors)
-        if texts.errors and not ids:
-            return 1
-        output.check(ids)
-        if output.folder:
-            output.folder.mkdir(parents=True, exist_ok=True)
-
-        parser = argmine.load(
-            options.model, encoder=options.encoder, device=options.device, precision=options.precision
-        )
-        parsed = parser.parse_all(texts, given_components=options.given_components)
-        with tqdm(parsed, total=len(ids), unit="text", delay=1, disable=in_terminal or None) as documents:
-            (_print_trees if as_tree else output.write)(documents)
-    if options.out:
-        print(f"Wrote {len(ids):,} document(s) to {options.out}", file=sys.stderr)
+    reading = shared.input_options(options) | {"annotations": options.given_components, "check": check}
+    as_tree = shared.wants_tree(options)
+    with Texts(options.paths, options.out, distinct_ids=True, **reading) as texts:
+        if options.out:
+            _parse_into_files(texts, options)
+        else:
+            _parse_and_print(texts, options, as_tree)
     return 1 if texts.errors else 0
 
 
-def _print_trees(documents: Iterable[Document]) -> None:
-    from argmine_tool.view.terminal import tree
+def _parse_and_print(texts: "Texts", options: Namespace, as_tree: bool) -> None:
+    from argmine_tool.io.writing import Output
 
-    for number, document in enumerate(documents):
-        if number:
-            print()
-        print(tree(document, min(shutil.get_terminal_size((100, 24)).columns, 120)), flush=True)
+    output = Output(None, None if as_tree else options.to, labels=shared.label_map(options.map))
+    ids = [document.id for document in texts]  # a first pass, so that faults show before the slow work
+    shared.report_errors(texts.errors)
+    if ids or not texts.errors:
+        output.check(ids)
+        (shared.print_trees if as_tree else output.write)(_parsed(texts, len(ids), options))
+
+
+def _parse_into_files(texts: "Texts", options: Namespace) -> None:
+    from argmine_tool.io.resuming import ResumableOutput
+
+    writing = {"overwrite": options.overwrite, "labels": shared.label_map(options.map), "inputs": texts.on_disk}
+    output = ResumableOutput(options.out, options.to, _model_digest(options), **writing)
+    ids = output.plan(texts, texts.source_of.__getitem__)
+    shared.report_errors(early_errors := list(texts.errors))
+    if early_errors and not ids:
+        return
+    output.check(ids)
+    if earlier := len(ids) - len(output.pending):
+        shared.report("note", f"{earlier:,} of {len(ids):,} text(s) were parsed by an earlier run, and are kept")
+    try:
+        output.complete(_parsed(output.to_parse(texts), len(output.pending), options) if output.pending else iter(()))
+    except (KeyboardInterrupt, OSError):
+        shared.report("note", "What is finished is kept, and the same command goes on from there")
+        raise
+    shared.report_errors(texts.errors[len(early_errors) :])
+    print(f"Wrote {len(ids):,} document(s) to {options.out}", file=sys.stderr)
+
+
+def _parsed(texts: Iterable[Document], count: int, options: Namespace) -> Iterator[Document]:
+    from tqdm import tqdm
+
+    parser = argmine.load(options.model, encoder=options.encoder, device=options.device, precision=options.precision)
+    parses = parser.parse_all(texts, given_components=options.given_components)
+    in_terminal = sys.stdout.isatty() and not options.out
+    with tqdm(parses, total=count, unit="text", delay=1, disable=in_terminal or None) as documents:
+        yield from documents
+
+
+def _model_digest(options: Namespace) -> str:
+    """Hash all that a parse depends on besides its text. The model's description has the digest of its weights."""
+    from argmine_tool.io.progress import digest
+    from argmine_tool.parser.settings import DEFAULT_MODEL, SHIPPED
+    from argmine_tool.parser.store import PARSERS, folder_of
+
+    file = folder_of(options.model or SHIPPED / DEFAULT_MODEL) / PARSERS.file
+    description = file.read_text("utf-8", "replace") if file.is_file() else None  # else loading says what is wrong
+    return digest(argmine.__version__, description, options.precision, options.given_components, options.text_column)

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")  # joining two files leaves a byte-order mark between them
 _DECLARES_LEGACY_ENCODING = re.compile(rb"""<[^<>]*(encoding|charset)\s*=\s*["']?(?!utf)\w""", re.IGNORECASE)
-_CLUTTER = re.compile(r"\.DS_Store|__MACOSX|\._.*|~\$.*|\.\w+\.partial")  # what systems and programs leave behind
+# What systems and programs leave behind.
+_CLUTTER = re.compile(r"\.DS_Store|__MACOSX|\._.*|~\$.*|\.\w+\.partial|\.argmine-parse")
 
 
 @dataclass(frozen=True)

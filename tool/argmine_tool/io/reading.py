@@ -15,8 +15,8 @@ from argmine_tool.formats import Context
 from argmine_tool.io.files import InputFile, InputListing
 from argmine_tool.io.registry import HAVE_A_TEXT, JSON, READERS
 
-STANDARD_INPUT = "-"
-_PAPERWORK = re.compile(r"readme|licen[cs]e", re.IGNORECASE)
+STANDARD_INPUT, STANDARD_INPUT_NAME = "-", "standard input.txt"
+_README_OR_LICENCE = re.compile(r"readme|licen[cs]e", re.IGNORECASE)
 _PUBLICATIONS = (".pdf", ".html", ".htm")
 _SHADOWED = "texts beside an annotation file of the same name"
 
@@ -43,6 +43,8 @@ class Inputs(InputListing):
         One for each bad path or file.
     on_disk : list of Path
         The files that are drawn on, which an output must not replace.
+    source_of : dict
+        The file of each document that has been read, by its id.
     """
 
     def __init__(
@@ -60,6 +62,7 @@ class Inputs(InputListing):
         self.distinct_ids, self.check = distinct_ids, check
         self.errors: list[InputError] = []
         self.on_disk: list[Path] = []
+        self.source_of: dict[str, PurePath] = {}
         self._first_pass = True
         paths = list(paths)
         sources: dict[Path, tuple[InputFile, str]] = {}
@@ -95,7 +98,10 @@ class Inputs(InputListing):
                 self.errors.append(error)
                 continue
             good.append((file, name))
-            yield from (self._with_own_id(document, uses, file) for document in documents)
+            for document in documents:
+                document = self._with_own_id(document, uses, file)
+                self.source_of[document.id] = file.path
+                yield document
             for each in filter(None, (file, text_file)):
                 for what, count in (+each.omitted).items():
                     omitted[what][each.path] = count
@@ -141,7 +147,7 @@ class Inputs(InputListing):
     def _choose(self, source: str | os.PathLike[str]) -> list[InputFile]:
         """Choose the files of one path that are read."""
         if str(source) == STANDARD_INPUT:
-            return [self.as_input(in_memory("standard input.txt", sys.stdin.buffer.read(MAX_FILE_BYTES + 1)))]
+            return [self.as_input(in_memory(STANDARD_INPUT_NAME, sys.stdin.buffer.read(MAX_FILE_BYTES + 1)))]
         files = self.input_files(path := Path(os.path.expanduser(source)))  # noqa: PTH111, as Path fails on ~name
         if path.is_dir() or path.suffix.lower() == ".zip":
             files = self._documents_among(files)
@@ -154,11 +160,11 @@ class Inputs(InputListing):
         return files
 
     def _documents_among(self, files: list[InputFile]) -> list[InputFile]:
-        """Sort out a corpus's paperwork, the texts of annotation files, and files of unknown kinds."""
+        """Sort out README and licence files, the texts of annotation files, and files of unknown kinds."""
         annotated = {file.path.parent for file in files if _is_annotated(file)}
         # A published corpus has a README and its lists in a folder above the annotations.
-        front_matter = {file.path.parent for file in files if file.path.stem.lower() == "readme"} - annotated
-        front_matter &= {parent for folder in annotated for parent in folder.parents}
+        above_corpus = {file.path.parent for file in files if file.path.stem.lower() == "readme"} - annotated
+        above_corpus &= {parent for folder in annotated for parent in folder.parents}
         cdcp_texts = {file.path for file in files if file.suffix == ".txt" and self.beside(file, ".ann.json")}
         chosen = []
         for file in files:
@@ -177,8 +183,10 @@ class Inputs(InputListing):
                     self.skip("annotation files, for the text of the same name", file.path)
             elif _is_annotated(file):
                 chosen.append(file)
-            elif _PAPERWORK.fullmatch(file.path.stem) or file.path.parent in front_matter:
-                self.skip("what seems to be a corpus's paperwork, which is read only if it is named", file.path)
+            elif _README_OR_LICENCE.fullmatch(file.path.stem) or file.path.parent in above_corpus:
+                self.skip(
+                    "README and licence files and a corpus's lists, which are read only if they are named", file.path
+                )
             elif file.suffix in _PUBLICATIONS and (annotated or text_file):
                 self.skip("PDFs and web pages among annotations or beside a text of their name", file.path)
             else:

@@ -107,11 +107,8 @@ class Output:
             self.omitted["ids of documents"] = sum(old != new for old, new in zip(ids, names, strict=True))
         if not self.folder:
             return
-        paths = [path for each in ([""] if self.file else ids) for path in self._paths(each)]
-        if format.collections and not self.file:
-            paths = [self.folder / name for name in format.collections]
         taken = set()
-        for path in paths:
+        for path in self._all_paths(ids):
             if str(path).casefold() in taken:
                 raise InputError(f"two documents would both be written to {path}; give them different ids")
             taken.add(str(path).casefold())
@@ -119,9 +116,9 @@ class Output:
                 raise InputError(f"{path} leads through a link to outside {self.folder}")
             if path.exists() and _identity(path) in self.inputs:
                 raise InputError(f"{path} is one of the inputs, and is never overwritten; choose another place")
-            if path.exists() and not self.overwrite:
+            if obstacle := self._obstacle(path):
                 raise InputError(
-                    f"{path} exists, so nothing was written; pass --overwrite (overwrite=True) to replace it"
+                    f"{path} {obstacle}, so nothing was written; pass --overwrite (overwrite=True) to replace it"
                 )
 
     def write(self, documents: Iterable[Document]) -> list[Path]:
@@ -166,6 +163,22 @@ class Output:
         path = self.file or Path(self.folder or "", _file_name(identifier) + self.format.suffixes.split()[0])
         return [path, path.with_suffix(".txt")] if self.format.text_beside else [path]
 
+    def _all_paths(self, ids: Sequence[str]) -> list[Path]:
+        if self.format.collections and not self.file:
+            return [Path(self.folder or "", name) for name in self.format.collections]
+        return [path for each in ([""] if self.file else ids) for path in self._paths(each)]
+
+    def _obstacle(self, path: Path) -> str | None:
+        """Say why a path may not be written, if it may not."""
+        return "exists" if path.exists() and not self.overwrite else None
+
+    def _scratch(self, path: Path) -> Path:
+        """Choose the hidden name under which a file is written."""
+        return path.with_name(f".{uuid.uuid4().hex}.partial")
+
+    def _before_placing(self, path: Path, scratch: Path) -> None:
+        """Let a subclass see a file that is complete, before it takes its name."""
+
     def _files(self, document: Document) -> Files:
         return dict(zip(self._paths(document.id), ([self._render(document)], [document.text]), strict=False))
 
@@ -207,7 +220,7 @@ class Output:
 
     def _place(self, files: Files, at_once: bool = True, overwrite: bool = False) -> list[Path]:
         """Write all the files under hidden names, and then give them their own. A failure leaves no new file."""
-        scratches = {path: path.with_name(f".{uuid.uuid4().hex}.partial") for path in files}
+        scratches = {path: self._scratch(path) for path in files}
         created = []
         try:
             for path, scratch in scratches.items():
@@ -220,12 +233,13 @@ class Output:
                         raise InputError(f"{problem}, so it was not written; name a folder for the output")
                     notify(f"{problem}; split it to read it back")  # to refuse it now would lose the slow work
             for path, scratch in reversed(scratches.items()):  # a text comes before its annotations
+                self._before_placing(path, scratch)
                 try:
                     path.touch(exist_ok=False)  # claims the name, in one step that fails if it is taken
                     created.append(path)
                 except FileExistsError:
-                    if not (self.overwrite or overwrite):
-                        aside = scratch.replace(path.with_stem(f"{path.stem}-{scratch.name[1:9]}"))
+                    if not overwrite and self._obstacle(path):
+                        aside = scratch.replace(path.with_stem(f"{path.stem}-{uuid.uuid4().hex[:8]}"))
                         raise InputError(f"{path} appeared meanwhile, and was kept; ours is {aside}") from None
                 scratch.replace(path)
         except BaseException:
@@ -239,7 +253,7 @@ class Output:
         """Declare the labels that were written. A configuration that somebody else wrote or edited is left alone."""
         if foreign := sorted({each.label for each in self._declarations if not each.label.isascii()}):
             notify(f"brat's labels are ASCII, so it will mark these as unknown: {', '.join(foreign)}")
-        old = path.read_text("utf-8", "replace") if path.exists() else brat_configuration.write(set())
+        old = (path.exists() and path.read_text("utf-8", "replace")) or brat_configuration.write(set())
         declared = declarations(old)
         if old == brat_configuration.write(declared):
             return self._place({path: [brat_configuration.write(declared | self._declarations)]}, overwrite=True)
