@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from argmine.corpora.readers.locate import Locator
-from argmine_tool.formats.locate import IndexedLocator
+from argmine_tool.formats.locate import Locator
 from support import read_one, save
 
 pytestmark = pytest.mark.filterwarnings("ignore::argmine.errors.Notice")
@@ -49,7 +48,7 @@ def graph(nodes, edges):
     ],
 )
 def test_a_proposition_is_found_only_where_the_text_says_the_same(text, proposition, found):
-    span = IndexedLocator(text).find(proposition)
+    span = Locator(text).find(proposition)
     assert (span and text[slice(*span)]) == found
 
 
@@ -60,8 +59,7 @@ def test_a_proposition_is_found_only_where_the_text_says_the_same(text, proposit
 def test_the_index_finds_what_a_scan_finds(words, wanted):
     text, pattern = " ".join(words), " ?".join(wanted)
     scanned = [match.span(1) for match in re.finditer(rf"(?=\b({pattern})\b)", text)]
-    for locator in (Locator, IndexedLocator):
-        assert sorted(locator(text).occurrences(" ".join(wanted))) == scanned
+    assert sorted(Locator(text).occurrences(" ".join(wanted))) == scanned
 
 
 def test_repeated_words_go_to_their_speakers_and_a_reaction_is_no_anchor(tmp_path):

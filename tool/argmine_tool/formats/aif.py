@@ -14,7 +14,7 @@ from argmine._support.stored import Json
 from argmine.document import ATTACK, SUPPORT, Component, Document, Relation, Span, polarity, spanned
 from argmine.errors import InputError
 from argmine_tool.formats import Context, count_changes
-from argmine_tool.formats.locate import IndexedLocator
+from argmine_tool.formats.locate import Locator
 
 SCHEMES = {
     "support": ("RA", "Default Inference"),
@@ -90,7 +90,7 @@ def _anchors(nodes: dict[str, _Node], edges: list[tuple[str, str]], text: str, h
     incoming = defaultdict(list)
     for source, target in edges:
         incoming[target].append(source)
-    locator = IndexedLocator(text)
+    locator = Locator(text)
     locator.taken.update(span for spans in highlights.values() for span in spans)
     said: dict[str, Span | None] = {}
 

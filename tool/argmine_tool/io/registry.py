@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from argmine.corpora.readers import aml, arggraph, cdcp
@@ -23,6 +24,7 @@ from argmine_tool.formats import (
     word,
     xaif,
 )
+from argmine_tool.formats.locate import Locator
 from argmine_tool.io.files import InputFile
 from argmine_tool.view.html import page
 from argmine_tool.view.svg import svg
@@ -70,6 +72,11 @@ class Format:
     takes_labels: bool = False
 
 
+def _read_aml(root: Any, context: Context) -> list[Document]:
+    locator = cache(Locator)
+    return aml.read(root, context, lambda text, words, near: locator(text).occurrences(words, near))
+
+
 def _page(documents: Sequence[Document], omitted: Counter[str]) -> str:
     return page(documents)
 
@@ -89,7 +96,7 @@ FORMATS = (
     Format("xaif", _JSON_SUFFIXES, xaif.read, xaif.write, JSON, xaif.recognise, joins=True, takes_labels=True),
     Format("cdcp", _JSON_SUFFIXES, cdcp.read, load=JSON, recognise=cdcp.recognise),
     Format("conll", ".conll .abs", conll.read, conll.write, joins=True),
-    Format("aml", ".aml .xml", aml.read, load=InputFile.xml, recognise=aml.recognise),
+    Format("aml", ".aml .xml", _read_aml, load=InputFile.xml, recognise=aml.recognise),
     Format("arggraph", ".xml .aml", arggraph.read, load=InputFile.xml, recognise=arggraph.recognise),
     Format("webanno", ".tsv", webanno.read, recognise=webanno.recognise),
     Format("text", ".txt .md", plain.read, annotated=False),

@@ -1,11 +1,12 @@
 """Araucaria's Argument Markup Language: a tree of propositions under the text that they quote."""
 
+import re
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import count
 from typing import TYPE_CHECKING
 
 from argmine.corpora.readers import Context, error_at
-from argmine.corpora.readers.locate import Locator
 from argmine.document import Component, Document, Relation, Span, spanned
 
 if TYPE_CHECKING:
@@ -24,9 +25,21 @@ def recognise(root: "_Element") -> bool:
     return root.tag == "ARG"
 
 
-def read(root: "_Element", context: Context) -> list[Document]:
-    """Read the tree: its top is the conclusion, and every other proposition a premise."""
-    locator = Locator(root.xpath("string(TEXT)", smart_strings=False))
+def _occurrences(text: str, words: str, near: int) -> list[Span]:
+    """List where some words stand, whatever their spacing and punctuation, from the nearest on."""
+    letters = re.findall(r"\w", words)
+    found = re.finditer(r"\W*".join(letters), text) if letters else ()
+    return sorted((match.span() for match in found), key=lambda span: abs(span[0] - near))
+
+
+def read(
+    root: "_Element", context: Context, search: Callable[[str, str, int], list[Span]] = _occurrences
+) -> list[Document]:
+    """Read the tree: its top is the conclusion, and every other proposition a premise.
+
+    A proposition that does not stand at its offset is looked for with `search`.
+    """
+    text = root.xpath("string(TEXT)", smart_strings=False)
     components: list[Component] = []
     relations: list[Relation] = []
     taken = {proposition.get("identifier") for proposition in root.iter("PROP")}
@@ -40,9 +53,11 @@ def read(root: "_Element", context: Context) -> list[Document]:
         name = proposition.get("identifier") or next(component_ids)
         spans: tuple[Span, ...] = ()
         if proposition.get("missing", "no").lower() != "yes":
-            spans = _locate(words, quoted.get("offset", ""), locator)
+            start = int(offset[:12]) if (offset := quoted.get("offset", "")).isdecimal() else 0
+            is_there = words and text.startswith(words, start)
+            spans = ((start, start + len(words)),) if is_there else tuple(search(text, words, start)[:1])
             context.omitted["propositions that are not in the text, kept as implicit"] += not spans
-        components.append(Component(name, kind, spanned(locator.text, spans) or words, spans, _attributes(proposition)))
+        components.append(Component(name, kind, spanned(text, spans) or words, spans, _attributes(proposition)))
         for branch in unit.iterchildren(*_BRANCHES):
             members = [(next(relation_ids), child) for child in branch.iterchildren("AU")]
             group = members[0][0] if branch.tag == "LA" and len(members) > 1 else None
@@ -57,15 +72,7 @@ def read(root: "_Element", context: Context) -> list[Document]:
         others = [child.tag for child in parent if child.tag not in _CHILDREN[parent.tag]]
         context.omitted.update(f"left out <{tag}> elements" for tag in others)
     metadata = {entry.tag.lower(): entry.text for entry in root.iterfind("EDATA/*") if entry.text}
-    return [Document(context.name, locator.text, tuple(components), tuple(relations), metadata)]
-
-
-def _locate(words: str, offset: str, locator: Locator) -> tuple[Span, ...]:
-    """Trust the offset if the words stand there, and otherwise look for them nearby."""
-    start = int(offset[:12]) if offset.isdecimal() else 0
-    if words and locator.text.startswith(words, start):
-        return ((start, start + len(words)),)
-    return tuple(locator.occurrences(words, near=start)[:1])
+    return [Document(context.name, text, tuple(components), tuple(relations), metadata)]
 
 
 def _attributes(proposition: "_Element") -> dict[str, str]:
