@@ -16,13 +16,14 @@ import pytest
 import argmine
 from argmine_tool.cli import main
 from argmine_tool.parser.api import Parser
+from argmine_tool.parser.store import PARSERS
 from support import ROOT, save
 
 pytestmark = pytest.mark.slow
 needs_fork = pytest.mark.skipif(sys.platform != "linux", reason="needs fork, to start without importing torch again")
 
 SAMPLE = argmine.corpora.load("sample")[:8]
-MODEL, OTHER_MODEL = ROOT / "tests/stored/parser-2", ROOT / "tests/stored/parser-1"
+MODEL = ROOT / "tests/stored/parser-1"
 OUTPUTS = [("out",), ("out/all.jsonl",), ("out", "--to", "brat"), ("out", "--to", "csv")]
 
 
@@ -120,7 +121,7 @@ def test_a_full_disk(parse, parsed, output):
 
     save(Path("in"), {"sample05.txt": SAMPLE[4].text * 9})
     expected = undisturbed(parse, output)
-    room = len(SAMPLE[4].text) * 9
+    room = max(map(len, expected.values())) // 2  # for a file
     (process := start(output, lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))).join()
     assert process.exitcode == 1 and not list(Path("out").glob("*.partial"))
     assert parse("in", "--out", *output)[0] == 0 and contents() == expected
@@ -162,8 +163,10 @@ def test_a_finished_run_takes_in_new_and_changed_texts(parse, parsed, output):
 
 @pytest.mark.parametrize("output", OUTPUTS[:2], ids=" ".join)
 def test_another_models_work_is_neither_taken_nor_replaced_unasked(parse, parsed, monkeypatch, output):
+    description, weights = PARSERS.load(MODEL)
+    PARSERS.save(other := Path("other"), description, {name: each * 2 for name, each in weights.items()})
     interrupt(parse, monkeypatch, output)
-    assert parse("in", "--out", *output, "--overwrite", model=OTHER_MODEL)[0] == 0 and len(parsed) == len(SAMPLE)
+    assert parse("in", "--out", *output, "--overwrite", model=other)[0] == 0 and len(parsed) == len(SAMPLE)
     before = contents()
     status, _, errors = parse("in", "--out", *output)
     assert status == 1 and "another model" in errors and contents() == before

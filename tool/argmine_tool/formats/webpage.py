@@ -127,7 +127,7 @@ def _hides(style: "ComputedStyle", element: "Element") -> bool:
 
     def is_at_most(name: str, most: float) -> bool:
         number = re.match(r"-?\d*\.?\d+", value(name))
-        return bool(number) and float(number[0]) <= most
+        return number is not None and float(number[0]) <= most
 
     return (
         value("display") == "none"
@@ -197,7 +197,7 @@ def _article(page: "Element", is_from_a_site: bool) -> list["Element"]:
     scope = max(page.select(_MAIN), key=_prose, default=page)
     if _prose(scope) < min(_SHORTEST_ARTICLE, _prose(page) / 10):
         scope = page
-    articles = [each for each in scope.select(_ARTICLE) if not each.parent.closest(_ARTICLE)]
+    articles = scope.select(f":is({_ARTICLE}):not(:is({_ARTICLE}) *)")
     titled = [each for each in articles if each.select_one("h1")]
     if len(titled) == 1 and _prose(titled[0]) > _prose(scope) / 5:
         return titled
@@ -216,8 +216,8 @@ def _article(page: "Element", is_from_a_site: bool) -> list["Element"]:
         return found
     if found[0] not in title.following:
         return [*found, title]
-    lead = takewhile(lambda node: node != found[0], title.following)
-    return [title, *(node for node in lead if getattr(node, "tag", "") in ("p", "h2", "blockquote")), *found]
+    lead = set(takewhile(lambda node: node != found[0], title.following))
+    return [title, *(each for each in scope.select("p, h2, blockquote") if each in lead), *found]
 
 
 def _outside(kept: list["Element"]) -> list["Node"]:

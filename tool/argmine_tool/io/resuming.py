@@ -58,7 +58,7 @@ class Texts(Sources):
             self.skip("what argmine parse wrote earlier, which is read only if it is named", output)
         return others
 
-    def beside(self, file: InputFile, suffix: str) -> InputFile | None:
+    def beside(self, file: File, suffix: str) -> InputFile | None:
         found = super().beside(file, suffix)
         return None if found and found.path in self._passed_over else found
 

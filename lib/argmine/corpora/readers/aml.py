@@ -27,8 +27,8 @@ def recognise(root: "_Element") -> bool:
 
 def _occurrences(text: str, words: str, near: int) -> list[Span]:
     """List where some words stand, whatever their spacing and punctuation, from the nearest on."""
-    letters = re.findall(r"\w", words)
-    found = re.finditer(r"\W*".join(letters), text) if letters else ()
+    letters, closing_marks = re.findall(r"\w", words), re.split(r"\w", words.strip())[-1]
+    found = re.finditer(r"\W*".join(letters) + f"({re.escape(closing_marks)})?", text) if letters else ()
     return sorted((match.span() for match in found), key=lambda span: abs(span[0] - near))
 
 

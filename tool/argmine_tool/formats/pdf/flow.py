@@ -26,7 +26,8 @@ def paragraphs(lines: list[Line]) -> Iterator[str]:
         if begins_paragraph:
             groups.append([])
         groups[-1].append(line)
-    size, ordered = usual_size(lines), []
+    size = usual_size(lines)
+    ordered: list[list[Line]] = []
     body: list[Line] = []  # the last paragraph in the usual size of type
     for group in groups:
         is_body = _alike(group[0].size, size)
@@ -142,4 +143,4 @@ class _Hyphens:
 def _lexicon(language: str) -> Container[str]:
     from spellchecker import SpellChecker
 
-    return SpellChecker(language)
+    return SpellChecker(language).word_frequency.dictionary

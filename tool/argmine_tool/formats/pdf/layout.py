@@ -3,11 +3,13 @@
 Most programs draw a page in the order in which it is read. That order is kept, unless the geometry contradicts it.
 """
 
+import math
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
@@ -17,6 +19,7 @@ from argmine_tool.formats.typography import in_font, lowered, raised
 
 _MOST_BLOCKS = 300  # a page with more is a map or a chart, and is left in the order in which it is drawn
 _MOST_GUTTERS = 8
+_BOLD_FONT = re.compile("bold|black|cmbx|-medi", re.IGNORECASE)
 _SYMBOL_FONT = re.compile("symbol|wingdings", re.IGNORECASE)
 
 
@@ -49,15 +52,15 @@ class Line(NamedTuple):
 
 def prepare(page: Page) -> None:
     """Drop what is printed twice to look bold, decode symbol fonts, and mirror a page that is read from the right."""
-    places: dict[tuple[str, int], Run] = {}
+    lefts: dict[tuple[str, int], list[float]] = defaultdict(list)  # of the runs so far, by their text and height
     kept = []
     for run in page.runs:
-        twins = (places.get((run.text, round(run.baseline) + step)) for step in (-1, 0, 1))
-        if not any(twin and abs(twin.left - run.left) < 0.15 * run.size for twin in twins):
+        twins = (left for step in (-1, 0, 1) for left in lefts[run.text, round(run.baseline) + step][-9:])
+        if not any(abs(left - run.left) < 0.15 * run.size for left in twins):
             kept.append(run)
-            places[run.text, round(run.baseline)] = run
-        if font := _SYMBOL_FONT.match(run.font):
-            run.text = re.sub("[\uf020-\uf0ff]", lambda code, name=font[0]: in_font(code[0], name), run.text)
+            lefts[run.text, round(run.baseline)].append(run.left)
+        if font := _SYMBOL_FONT.match(run.font):  # PDFium has decoded all but the codes for private use
+            run.text = "".join(in_font(code, font[0]) if "\uf020" <= code <= "\uf0ff" else code for code in run.text)
     page.runs = kept
     if 2 * sum(len(RIGHT_TO_LEFT.findall(run.text)) for run in kept) > page.characters:
         for run in kept:
@@ -74,8 +77,8 @@ def usual_size(runs: Iterable[Run | Line]) -> float:
 
 def lines(page: Page, number: int) -> list[Line]:
     """Return the lines of a page in reading order."""
-    cells = _by_column(list(_grouped(page.runs, widest_gap=CELL_GAP)))
-    found = [_line(runs, number) for runs in _grouped([run for cell in cells for run in cell], widest_gap=1000)]
+    cells = _by_column(_grouped(page.runs, widest_gap=CELL_GAP))
+    found = [_line(runs, number) for runs in _grouped([run for cell in cells for run in cell], widest_gap=math.inf)]
     return _by_place(found)
 
 
@@ -85,21 +88,18 @@ def is_scattered(page: list[Line]) -> bool:
     return len(odd) > max(4, len(page) / 3)
 
 
-def _grouped(runs: list[Run], widest_gap: float) -> Iterator[list[Run]]:
+def _grouped(runs: list[Run], widest_gap: float) -> list[list[Run]]:
     """Group successive runs that stand on one line, or a little above or below it, within a gap in ems."""
-    group: list[Run] = []
-    main = runs[0] if runs else None
-    for run in runs:
-        assert main
-        size = max(main.size, run.size)
-        if group and (abs(run.baseline - main.baseline) > 0.6 * size or gap(group[-1], run) > widest_gap * size):
-            yield group
-            group = []
-        if not group or (run.size > main.size) or _is_initial(main, run):
-            main = run
-        group.append(run)
-    if group:
-        yield group
+    groups = [[run] for run in runs[:1]]
+    main = 0  # the index of the run that sets the last group's baseline
+    for index, run in enumerate(runs[1:], 1):
+        size = max(runs[main].size, run.size)
+        if abs(run.baseline - runs[main].baseline) > 0.6 * size or gap(runs[index - 1], run) > widest_gap * size:
+            groups.append([])
+        if not groups[-1] or run.size > runs[main].size or _is_initial(runs[main], run):
+            main = index
+        groups[-1].append(run)
+    return groups
 
 
 def _is_initial(run: Run, following: Run) -> bool:
@@ -109,57 +109,44 @@ def _is_initial(run: Run, following: Run) -> bool:
 
 def _line(runs: list[Run], page: int) -> Line:
     size = usual_size(runs)
-    if len(runs) > 1 and not _is_initial(runs[0], runs[1]):
-        size = max(
-            run.size for run in runs if run.size == size or (0.55 * run.size < size and any(map(str.isalnum, run.text)))
-        )
+    # A long superscript or a word in small capitals may outweigh the rest.
+    size = max(
+        run.size for run in runs if run.size == size or (run.size < 1.8 * size and any(map(str.isalnum, run.text)))
+    )
     baseline = max((run for run in runs if run.size == size), key=lambda run: len(run.text)).baseline
-    gaps = [0.0, *(gap(*pair) for pair in pairwise(runs))]
-    pieces = []
-    for run, space in zip(runs, gaps, strict=True):
+    spaces = [0.0, *(gap(*pair) / size for pair in pairwise(runs))]
+    text = ""
+    for run, space in zip(runs, spaces, strict=True):
         rise = (run.baseline - baseline) / size if run.size <= size else 0
         spell = raised if rise > 0.2 else lowered if rise < -0.05 and run.size < size else str
-        pieces.append(" " * ((run.after_space and space > 0.05 * size) or space > 0.2 * size) + spell(run.text))
+        text += " " * (space > (0.05 if run.after_space else 0.2)) + spell(run.text)
     left, right = min(run.left for run in runs), max(run.right for run in runs)
-    is_bold = all(re.search("bold|black|cmbx|-medi", run.font, re.IGNORECASE) for run in runs)
-    return Line(
-        "".join(pieces).strip(),
-        page,
-        left,
-        right,
-        baseline,
-        size,
-        is_bold,
-        1 + sum(space > 1.5 * size for space in gaps),
-    )
+    is_bold = all(_BOLD_FONT.search(run.font) for run in runs)
+    return Line(text, page, left, right, baseline, size, is_bold, cells=1 + sum(space > 1.5 for space in spaces))
 
 
 def _by_column(cells: list[list[Run]]) -> list[list[Run]]:
     """Where columns of prose are drawn a row at a time, put each column's lines together."""
     starts = Counter(round(cell[0].left) for cell in cells)
     for gutter in sorted(start - 1 for start, count in starts.most_common(_MOST_GUTTERS) if count > 1):
-        ordered = []
-        for crosses, group in groupby(cells, key=lambda cell, x=gutter: cell[0].left < x < cell[-1].right):
-            stretch = list(group)
-            is_right = [cell[0].left >= gutter for cell in stretch]
-            if not crosses and sum(after and not before for before, after in pairwise(is_right)) > 1:
-                last = max(index for index, right in enumerate(is_right) if right)
-                left = [cell for cell, right in zip(stretch, is_right, strict=True) if not right]
-                right = [cell for cell, right in zip(stretch, is_right, strict=True) if right]
-                if _is_column(left) and _is_column(right):
-                    # What follows the last row after a space is below both columns.
-                    below = next(
-                        (i for i in range(last + 1, len(stretch)) if _is_apart(stretch[i - 1][0], stretch[i][0])),
-                        len(stretch),
-                    )
-                    stretch = left[: len(left) - len(stretch) + below] + right + stretch[below:]
-            ordered += stretch
-        cells = ordered
+        stretches = groupby(cells, key=partial(_crosses, gutter))
+        cells = [cell for _, stretch in stretches for cell in _left_then_right(list(stretch), gutter)]
     return cells
 
 
-def _is_apart(above: Run, below: Run) -> bool:
-    return above.baseline - below.baseline > 2.8 * above.size
+def _crosses(gutter: float, cell: list[Run]) -> bool:
+    return cell[0].left < gutter < cell[-1].right
+
+
+def _left_then_right(cells: list[list[Run]], gutter: float) -> list[list[Run]]:
+    on_right = [index for index, cell in enumerate(cells) if cell[0].left >= gutter]
+    if not on_right or on_right[-1] - on_right[0] < len(on_right):  # they are together already
+        return cells
+    end = on_right[-1] + 1  # the left column may be the longer, but what follows after a space is below both
+    while end < len(cells) and cells[end - 1][0].baseline - cells[end][0].baseline < 2.8 * cells[end][0].size:
+        end += 1
+    left, right = [cell for cell in cells[:end] if cell[0].left < gutter], [cells[index] for index in on_right]
+    return left + right + cells[end:] if _is_column(left) and _is_column(right) else cells
 
 
 def _is_column(cells: list[list[Run]]) -> bool:
@@ -189,17 +176,12 @@ class _Block(NamedTuple):
 
 def _by_place(page: list[Line]) -> list[Line]:
     """Move each block of lines before the first one that it stands above, or to the left of."""
-    groups: list[list[Line]] = []
-    for above, line in pairwise([None, *page]):
-        if (
-            above
-            and 0 < above.baseline - line.baseline < 3 * line.size
-            and line.left < above.right
-            and above.left < line.right
-        ):
-            groups[-1].append(line)
-        else:
-            groups.append([line])
+    groups = [[line] for line in page[:1]]
+    for above, line in pairwise(page):
+        overlaps = line.left < above.right and above.left < line.right
+        if not (overlaps and 0 < above.baseline - line.baseline < 3 * line.size):
+            groups.append([])
+        groups[-1].append(line)
     if len(groups) > _MOST_BLOCKS:
         return page
     ordered: list[_Block] = []

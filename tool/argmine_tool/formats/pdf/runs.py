@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")  # without digits
 _COMBINING = "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328"
@@ -94,7 +94,7 @@ def _in_logical_order(line: list[Run], from_right: bool) -> list[Run]:
     line[0].after_space = True
     for rank, (before, glyph) in enumerate(sorted(pairwise(line), key=lambda pair: -gap(*pair))):
         glyph.after_space = gap(before, glyph) > (0.1 if rank < spaces else 0.23) * glyph.size
-    for glyph, following in pairwise([*line, None]):  # programs also differ on whether they mirror brackets
+    for glyph, following in zip_longest(line, line[1:]):  # programs also differ on whether they mirror brackets
         if pair := _BRACKETS.get(glyph.text):
             glyph.text = pair[0] if glyph.after_space and following and not following.after_space else pair[1]
     return line
