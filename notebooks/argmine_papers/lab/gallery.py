@@ -15,6 +15,7 @@ _SECTIONS = {
     "Which claims hold": ("beyond/scorecard", "beyond/own_questions"),
     "Our audit of the sequence kernel": ("beyond/rooney",),
     "Our audit of the pointer network": ("beyond/potash", "beyond/microtext"),
+    "What the papers left open": ("beyond/future",),
     "Our parser": ("beyond/parser",),
     "Speed": ("beyond/speed",),
     "Further experiments": ("",),
