@@ -1,6 +1,6 @@
 """Notebooks 10 to 12, on the folders and pasted texts that a reader gives them."""
 
-import io
+import threading
 from dataclasses import replace
 
 import nbformat
@@ -8,12 +8,15 @@ import pandas as pd
 import pytest
 
 import argmine
-from argmine import Component, Document, Relation
+from argmine import Document
+from argmine.corpora.bundled import marked_up
 from argmine.errors import ArgmineError, InputError, Notice
 from argmine_papers.lab.reproduce import find_notebooks
 from argmine_papers.lab.session import Session
 from argmine_tool.io import own_texts as texts
 from support import debate, hostile, save
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +32,7 @@ def run_all(kernel):
 
     def run(notebook, **parameters):
         (path,) = find_notebooks([notebook]) if isinstance(notebook, str) else [notebook]
-        executed = kernel[0].execute(path, {name: str(value) for name, value in parameters.items()})
+        executed = kernel[0].execute(path.stem, path, {name: str(value) for name, value in parameters.items()})
         outputs = [output for cell in executed.cells for output in cell.get("outputs", ())]
         assert [each.text for each in outputs if each.get("name") == "stderr"] == []
         shown = (each.get("text") or each.data.get("text/html") or each.data["text/plain"] for each in outputs)
@@ -76,14 +79,42 @@ def test_corrected_files_are_shown_as_they_are(tmp_path, run_all, tiny_model):
     assert argmine.read(tmp_path / "out/parses.jsonl")[0].components != debate().components
 
 
-def test_the_next_run_starts_from_the_editors_corrections(tmp_path, run_all, tiny_model):
-    save(tmp_path, {"debate.txt": debate().text})
-    given = {"path": tmp_path, "model": tiny_model, "corrections": tmp_path / "corrected", "save": tmp_path / "out"}
-    assert "Parsed 1 text(s)" in run_all("10", **given)
-    (opened,) = argmine.read(tmp_path / "corrected")
-    argmine.write(replace(debate(), metadata=opened.metadata), tmp_path / "corrected", overwrite=True)
-    assert "Parsed 0 text(s), and kept the annotations of 1" in run_all("10", **given)
-    assert argmine.read(tmp_path / "out/parses.jsonl")[0].relations == debate().relations
+def test_each_run_keeps_her_corrections_and_parses_the_rest_anew(tmp_path, run_all, tiny_model):
+    first, second = argmine.corpora.load("sample")[:2]
+    save(tmp_path, {"a.txt": first.text})
+    argmine.write(replace(second, id="b", metadata={}), tmp_path, "brat")
+    folder, parses = tmp_path / "corrected", tmp_path / "out/parses.jsonl"
+    given = {"path": tmp_path, "model": tiny_model, "corrections": folder, "save": parses.parent}
+    assert "Saved 1 annotated, 1 as parsed and unchecked" in run_all("10", **given)
+    with pytest.raises(ArgmineError, match="nowhere"):
+        run_all("10", **given | {"model": "nowhere"})
+
+    argmine.edit(save=folder)._session.finish()
+    shown = run_all("10", **given, reparse=True)
+    assert "Parsed 1 text(s)" in shown and "1 of those come from the editor" in shown
+    assert "Saved 1 finished in the editor, 1 as parsed and unchecked" in shown
+    for corrected, reparsed in (argmine.read(parses), argmine.read(folder)):
+        assert corrected.components[0].confidence is None and reparsed.components[0].confidence
+
+
+def test_the_saved_parses_follow_the_editor(tmp_path):
+    documents, folders = [parsed(debate())], (str(tmp_path / "out"), str(tmp_path / "corrected"))
+    editor = argmine.edit(documents, save=folders[1])
+    editor.on_save = texts.saving_again(documents, *folders)
+    editor._obey("remove", [])
+    editor._obey("finish", [])
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.join()
+    assert texts.read_parses(folders[0]) == editor.documents
+    assert 'class="confidence"' not in (tmp_path / "out/parses.html").read_text()
+
+
+def test_a_revised_text_replaces_its_parse(tmp_path):
+    texts.save_parses([parsed(debate()), Document("other", "Open the raod.")], str(tmp_path))
+    texts.save_parses([parsed(debate()), Document("other", "Open the road.")], str(tmp_path))
+    with pytest.raises(InputError, match="such as 'debate'"):
+        texts.save_parses([Document("debate", "Another class."), Document("other", "Another topic.")], str(tmp_path))
 
 
 def test_saving_replaces_parses_but_loses_no_text(tmp_path):
@@ -112,23 +143,25 @@ def test_training_goes_on_from_a_parser_with_the_finished_corrections(tmp_path, 
     assert argmine.load(tmp_path / "parser").description.settings.encoder == "blank"
 
 
-def test_the_analysis_counts_what_can_be_counted_by_hand(tmp_path, run_all):
-    words = "abcd"
-    kinds = [("MajorClaim", {}), ("Claim", {"Stance": "For"}), ("Claim", {"Stance": "Against"}), ("MajorClaim", {})]
-    essay = [Component(words[n], kind, words[n], ((n, n + 1),), stance) for n, (kind, stance) in enumerate(kinds)]
-    circle = [Relation("R1", "b", "c", "supports"), Relation("R2", "c", "b", "supports")]
-    documents = [parsed(debate()), Document("essay", words, essay), Document("circle", words, essay[1:3], circle)]
-    argmine.write([*documents, Document("empty", "Hello.")], tmp_path / "all.jsonl")
+def test_from_a_table_of_texts_to_a_table_by_group(tmp_path, run_all, tiny_model):
+    rows = [(each.text, ("old", "young")[n % 2]) for n, each in enumerate(argmine.corpora.load("sample")[:4])]
+    pd.DataFrame(rows, columns=["Answer", "Group"]).to_csv(tmp_path / "answers.csv", index=False)
+    run_all("10", path=tmp_path / "answers.csv", text_column="answer", model=tiny_model, save=tmp_path)
+    assert "Documents by group: 2 old, 2 young" in run_all("12", path=tmp_path, save=tmp_path)
+    table = pd.read_csv(tmp_path / "analysis-groups.csv", index_col=["measure", "group"])
+    young = argmine.read(tmp_path / "parses.jsonl")[1::2]
+    assert table.total["components", "young"] == sum(len(each.components) for each in young)
+    assert "group: <b><bdi>young" in (tmp_path / "analysis-claims.html").read_text()
+    assert "Done: 4 text(s)" in run_all("10", path=tmp_path, text_column="answer", model=tiny_model, save=tmp_path)
+
+
+def test_the_analysis_says_which_documents_are_finished(tmp_path, run_all):
+    against = marked_up("against", "[C- It is far], but [P-1 we have a car].")
+    argmine.edit([against, parsed(debate())], save=tmp_path)._session.finish()
     shown = run_all("12", path=tmp_path)
-    assert "2 of 6 claims are unsupported" in shown and "1 of 2 counter-arguments are answered" in shown
-    summary = pd.read_html(io.StringIO(shown), index_col=0)[-1]
-    assert summary.T.to_dict("list") == {
-        "debate": [5, 2, 0, 1, 1],
-        "essay": [4, 1, 2, 1, 0],
-        "circle": [2, 0, 0, 0, 0],
-        "empty": [0, 0, 0, 0, 0],
-    }
-    assert "4 documents, 6 components" in run_all("12", path=tmp_path, confidence=0.6)
+    assert "1 finished in the editor, 1 unfinished in the editor" in shown and "2 of 2 counter-arguments" in shown
+    shown = run_all("12", path=tmp_path, only_finished=True)
+    assert "0 of 0 claims are unsupported" in shown and "1 of 1 counter-arguments are answered" in shown
 
 
 @pytest.mark.parametrize("document", [hostile(), parsed(debate())], ids=["no claim or attack", "all doubtful"])

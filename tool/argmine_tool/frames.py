@@ -1,13 +1,13 @@
 """Documents as two pandas tables: one of components and one of relations."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any
 
 import pandas as pd
 
-from argmine.document import Document, as_documents
+from argmine.document import STATUS, Document, as_documents
 from argmine.errors import notify
 
 _COMPONENT_COLUMNS = "document id type text start end spans confidence notes"
@@ -69,6 +69,24 @@ def with_distinct_ids(documents: list[Document]) -> list[Document]:
         distinct[document.id] = document
     notify(f"{len(documents) - len(taken):,} document(s) repeat an id, and were renamed as in {renamed.id!r}")
     return list(distinct.values())
+
+
+def states(documents: Sequence[Document]) -> list[str]:
+    """For each document: ``finished`` or ``unfinished`` in the editor, ``annotated`` elsewhere, or only ``parsed``.
+
+    A document without components has no confidence to tell by. It counts as annotated among annotated ones alone.
+    """
+
+    def state(document: Document) -> str | None:
+        if document.metadata.get(STATUS) in ("finished", "unfinished"):
+            return document.metadata[STATUS]
+        if parts := document.components + document.relations:
+            return "annotated" if all(each.confidence is None for each in parts) else "parsed"
+        return None
+
+    found = list(map(state, documents))
+    of_empty = "annotated" if set(found) - {None} == {"annotated"} else "parsed"
+    return [each or of_empty for each in found]
 
 
 def _frame(rows: list[dict[str, Any]], first: list[str], last: list[str]) -> pd.DataFrame:

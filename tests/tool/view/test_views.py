@@ -12,10 +12,11 @@ from lxml import etree, html
 import argmine
 from argmine import Relation
 from argmine.corpora.bundled import marked_up
-from argmine_papers import document_figures, layout
+from argmine_papers import document_figures
 from argmine_papers.lab import tables
 from argmine_papers.lab.cells import cells
 from argmine_papers.lab.style import render
+from argmine_tool.view import geometry
 from argmine_tool.view.html import page
 from argmine_tool.view.svg import svg
 from argmine_tool.view.terminal import tree
@@ -25,7 +26,7 @@ from support import HOSTILE, debate, hostile
 
 @given(document=documents())
 def test_every_component_and_relation_is_drawn_and_no_boxes_overlap(document):
-    drawing = layout.layout(document)
+    drawing = geometry.layout(document)
     assert sorted(box.component.id for box in drawing.boxes) == sorted(each.id for each in document.components)
     assert sorted(arrow.link.relation.id for arrow in drawing.arrows) == sorted(each.id for each in document.relations)
     assert all(above.y + above.height < below.y for above, below in combinations(drawing.boxes, 2))

@@ -6,9 +6,10 @@ from itertools import pairwise
 
 from argmine.document import ATTACK, STANCE, SUPPORT, Component, Document, Relation, Span, polarity
 from argmine.errors import InputError
-from argmine_papers.layout import items, outline
+from argmine_papers.layout import outline
 from argmine_tool.editor import corrections
 from argmine_tool.editor.folder import Folder
+from argmine_tool.view.conventions import items
 
 _USUAL_NAMES = {
     "types": ["MajorClaim", "Claim", "Premise"],

@@ -62,7 +62,7 @@ def _asset(name: str) -> str:
 
 
 class Editor(anywidget.AnyWidget):
-    """The widget that `edit` returns."""
+    """The widget that `edit` returns. Its attribute `on_save` may be set to a function to call after each change."""
 
     _esm = html.SCRIPT + _asset("caret.js") + _asset("editor.js")
     _css = html.STYLE + _asset("editor.css")
@@ -75,7 +75,7 @@ class Editor(anywidget.AnyWidget):
         super().__init__()
         self._session = session
         self._drawn: Document | None = None
-        self._listeners: list[Callable[[], None]] = []
+        self.on_save: Callable[[], None] = lambda: None
         self._show()
         self.on_msg(lambda _widget, message, _buffers: self._obey(**message))
 
@@ -86,10 +86,6 @@ class Editor(anywidget.AnyWidget):
     def documents(self) -> list[Document]:
         """The documents as they are saved."""
         return list(self._session.folder.documents.values())
-
-    def on_save(self, listener: Callable[[], None]) -> None:
-        """Call a function after each change that is saved."""
-        self._listeners.append(listener)
 
     def _obey(self, command: str, arguments: list[Any], seen: list[Any] | None = None, ticket: float = 0) -> None:
         """Carry out a command.
@@ -106,8 +102,7 @@ class Editor(anywidget.AnyWidget):
             error = f"Not changed: {failure}."
         self._show(error, ticket)
         if self.documents != before:
-            for listener in self._listeners:
-                listener()
+            self.on_save()
 
     def _check_seen(self, command: str, arguments: list[Any], document: int, item: str | None) -> None:
         """Refuse a command that would fall on a document or an item that she had not yet been shown."""

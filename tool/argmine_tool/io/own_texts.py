@@ -1,20 +1,38 @@
 """The files of the notebooks that work on a user's own texts. Running such a notebook again must lose nothing."""
 
+import threading
 import warnings
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from argmine._support.files import File
+from argmine._support.paths import replacing
 from argmine.corpora import named
 from argmine.document import STATUS, Document
 from argmine.errors import InputError, Notice, notify
+from argmine_tool.editor.folder import Folder, with_columns_of
+from argmine_tool.formats.csv_tables import as_csv
+from argmine_tool.frames import states
 from argmine_tool.io.sources import Sources, read
 from argmine_tool.io.writing import write
 
 PARSES, PAGE = "parses.jsonl", "parses.html"
+ANALYSIS = ("analysis-documents.csv", "analysis-groups.csv", "analysis-claims.csv", "analysis-claims.html")
+
+_PAUSE = 1.0  # seconds
+_STATES = {
+    "finished": "finished in the editor",
+    "unfinished": "unfinished in the editor",
+    "annotated": "annotated",
+    "parsed": "as parsed and unchecked",
+}
 
 
 def print_notes() -> None:
@@ -39,9 +57,9 @@ def skip(error: InputError) -> None:
 class _SourcesWithout(Sources):
     """The documents under a path, but for some files and folders, unless there is nothing else."""
 
-    def __init__(self, path: str | Path, outputs: Sequence[Path], annotations: bool) -> None:
+    def __init__(self, path: str | Path, outputs: Sequence[Path], **options: Any) -> None:
         self._outputs = outputs
-        super().__init__([path], annotations=annotations)
+        super().__init__([path], **options)
 
     def files(self, path: Path) -> list[File]:
         found = super().files(path)
@@ -50,12 +68,16 @@ class _SourcesWithout(Sources):
         ] or found
 
 
-def read_texts(path: str, *, save: str = "", corrections: str = "", reparse: bool = False) -> list[Document]:
+def read_texts(
+    path: str, *, text_column: str = "text", save: str = "", corrections: str = "", reparse: bool = False
+) -> list[Document]:
     """Read a file, folder, zip or corpus, with a note for each file that cannot be read.
 
     Parameters
     ----------
     path : str
+    text_column : str
+        The column of a table that holds the texts.
     save, corrections : str
         The folders of `save_parses` and of the editor. What those wrote below `path` is not taken for input.
     reparse : bool
@@ -66,16 +88,20 @@ def read_texts(path: str, *, save: str = "", corrections: str = "", reparse: boo
     InputError
         If no file can be read.
     """
-    outputs = [Path(save, name) for name in (PARSES, PAGE) if save] + [Path(corrections)] * bool(corrections)
+    outputs = [Path(save, name) for name in (PARSES, PAGE, *ANALYSIS) if save] + [Path(corrections)] * bool(corrections)
     outputs = [each.expanduser().resolve() for each in outputs]
-    source = path if named(path) else Path(path).expanduser()
-    with _SourcesWithout(source, outputs, annotations=not reparse) as inputs:
+    documents = _read(path, outputs, text_column=text_column, annotations=not reparse, distinct_ids=True)
+    return list(map(_bare, documents)) if reparse else documents
+
+
+def _read(path: str, outputs: Sequence[Path], **options: Any) -> list[Document]:
+    with _SourcesWithout(path if named(path) else Path(path).expanduser(), outputs, **options) as inputs:
         documents = list(inputs)
     if inputs.errors and not documents:
         raise InputError("\n".join(map(str, inputs.errors)))
     for error in inputs.errors:
         skip(error)
-    return list(map(_bare, documents)) if reparse else documents
+    return documents
 
 
 def _bare(document: Document) -> Document:
@@ -90,8 +116,10 @@ def pasted(text: str) -> Document:
 
 def read_parses(path: str) -> list[Document]:
     """Read the parsed or annotated documents under a path, or only its `PARSES` if `save_parses` wrote there."""
-    parses = Path(path, PARSES).expanduser()
-    found = read_texts(str(parses) if parses.is_file() else path)
+    source = Path(path).expanduser()
+    if (parses := source if source.name == PARSES else source / PARSES).is_file():
+        return read(parses)
+    found = _read(path, [], distinct_ids=False)
     # A plain file and a parse that found no argument look alike. Beside parses of it, it is their input.
     parsed = {each.text for each in found if is_annotated(each)}
     if not parsed:
@@ -106,26 +134,47 @@ def read_parses(path: str) -> list[Document]:
 
 def is_annotated(document: Document) -> bool:
     """Whether a parser or a person has been through it, if only to find that it holds no argument."""
-    return bool(document.components) or STATUS in document.metadata
+    return bool(document.components) or states([document]) != ["parsed"]
 
 
-def with_corrections(documents: Iterable[Document], folder: str) -> list[Document]:
-    """Put in each document's place the editor's version of it, where `folder` holds one."""
-    path = Path(folder).expanduser()
-    saved = {(each.id, each.text): each for each in read(path)} if folder and any(path.rglob("*.json")) else {}
-    return [saved.get((each.id, each.text), each) for each in documents]
+def described(documents: Sequence[Document]) -> str:
+    """Say how far the documents have been checked, as in ``2 finished in the editor, 8 as parsed and unchecked``."""
+    found = Counter(states(documents))
+    return ", ".join(f"{found[name]:,} {words}" for name, words in _STATES.items() if found[name])
 
 
-def save_parses(documents: Sequence[Document], folder: str, *, overwrite: bool = False) -> list[Path]:
+def checked(documents: Sequence[Document]) -> list[Document]:
+    """Keep the documents that are finished or annotated."""
+    if not (kept := list(compress(documents, (each in ("finished", "annotated") for each in states(documents))))):
+        raise InputError("no document is finished; finish some in the editor, or set only_finished = False")
+    return kept
+
+
+def with_corrections(documents: Sequence[Document], folder: str) -> list[Document]:
+    """Put in each document's place the editor's version of it, where the user has changed that in `folder`."""
+    if not folder:
+        return list(documents)
+    saved = Folder(Path(folder).expanduser())
+    return [
+        replace(version, id=given.id, metadata=with_columns_of(given, version))
+        if version and (STATUS in given.metadata or not saved.is_draft(version))
+        else given
+        for given, version in zip(documents, saved.versions(documents), strict=True)
+    ]
+
+
+def save_parses(
+    documents: Sequence[Document], folder: str, *, corrections: str = "", overwrite: bool = False
+) -> list[Path]:
     """Write the documents as JSON and as a web page, and return the two files.
 
-    Earlier ones are replaced if no text and no correction is lost by that, or else with `overwrite`.
+    Earlier ones are replaced if nothing is lost by that, or else with `overwrite`. Nothing is lost of a text that is
+    still among the documents, or that the editor's folder `corrections` holds.
     """
     parses, page = (Path(folder).expanduser() / name for name in (PARSES, PAGE))
     if parses.exists() and not overwrite:
-        corrected = {each.text for each in documents if _is_corrected(each)}
-        texts = {each.text for each in documents}
-        if lost := [old.id for old in read(parses) if old.text not in (corrected if _is_corrected(old) else texts)]:
+        kept = [*documents, *(Folder(Path(corrections).expanduser()).documents.values() if corrections else ())]
+        if lost := _lost(read(parses), kept):
             raise InputError(
                 f"{parses} holds {len(lost):,} text(s) or correction(s) that would be lost, such as {lost[0]!r}. "
                 "Choose another folder for save, or set overwrite = True"
@@ -134,8 +183,60 @@ def save_parses(documents: Sequence[Document], folder: str, *, overwrite: bool =
     return write(documents, parses, overwrite=overwrite) + write(documents, page, overwrite=overwrite)
 
 
+def _lost(earlier: Sequence[Document], kept: Sequence[Document]) -> list[str]:
+    """The ids of the earlier documents whose text or corrections are not kept.
+
+    Among texts that are otherwise the same, a mere parse may give way to a revised text with its id.
+    """
+    texts, corrected = {each.text for each in kept}, {each.text for each in kept if _is_corrected(each)}
+    revised = {each.id for each in kept} if any(each.text in texts for each in earlier) else set()
+    return [
+        old.id
+        for old in earlier
+        if not (old.text in corrected if _is_corrected(old) else old.text in texts or old.id in revised)
+    ]
+
+
 def _is_corrected(document: Document) -> bool:
     """What a person has made or confirmed carries no confidence."""
     return STATUS in document.metadata or any(
         each.confidence is None for each in document.components + document.relations
     )
+
+
+def saving_again(documents: Sequence[Document], folder: str, corrections: str) -> Callable[[], None]:
+    """A function for the editor's `on_save`, which keeps what `save_parses` wrote in step with the corrections.
+
+    The files hold all documents, so they are written in the background, once the user pauses.
+    """
+    timers: list[threading.Timer] = []
+    one_at_a_time = threading.Lock()
+
+    def save() -> None:
+        with one_at_a_time:
+            save_parses(with_corrections(documents, corrections), folder, overwrite=True)
+
+    def save_soon() -> None:
+        if timers:
+            timers.pop().cancel()
+        timers.append(threading.Timer(_PAUSE, save))
+        timers[0].start()
+
+    return save_soon
+
+
+def save_analysis(
+    folder: str, documents: pd.DataFrame, groups: pd.DataFrame, claims: pd.DataFrame, page: str
+) -> list[Path]:
+    """Write three tables and the page of claims as the files `ANALYSIS`, in place of an earlier analysis."""
+    files = [Path(folder, name).expanduser() for name in ANALYSIS]
+    texts = [*(_as_csv(table.reset_index()) for table in (documents, groups, claims)), page]
+    for file, text in zip(files, texts, strict=True):
+        with replacing(file) as scratch:
+            scratch.write_text(text, "utf-8", newline="")
+    return files
+
+
+def _as_csv(table: pd.DataFrame) -> str:
+    cells = table.astype(object).where(table.notna(), None)
+    return as_csv([list(table.columns), *cells.to_numpy().tolist()], Counter())

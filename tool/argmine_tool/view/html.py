@@ -16,17 +16,8 @@ from itertools import pairwise
 
 from argmine.document import STANCE, STATUS, TOKENS, Component, Document, Link, Relation, polarity
 from argmine.text.paragraphs import paragraphs
-from argmine_papers.layout import (
-    DOUBTFUL,
-    EDGE_SIGNS,
-    MAX_DEPTH,
-    NO_ARGUMENT,
-    Node,
-    is_doubtful,
-    items,
-    outline,
-    palette,
-)
+from argmine_papers.layout import Node, outline, palette
+from argmine_tool.view.conventions import DOUBTFUL, EDGE_SIGNS, MAX_DEPTH, NO_ARGUMENT, is_doubtful, items
 from argmine_tool.view.svg import escape
 
 STYLE, SCRIPT = ((files("argmine_tool.view") / name).read_text("utf-8") for name in ("view.css", "view.js"))

@@ -4,7 +4,8 @@ import textwrap
 
 from argmine.document import Document, Relation
 from argmine_papers.escaping import for_terminal
-from argmine_papers.layout import NO_ARGUMENT, Node, is_doubtful, outline, with_confidence
+from argmine_papers.layout import Node, outline
+from argmine_tool.view.conventions import NO_ARGUMENT, is_doubtful, with_confidence
 
 _DEEPEST_INDENT = 48  # characters; a longer chain stays at this depth, so that it fits the line
 _LONGEST_QUOTE = 48  # characters by which a link names its target

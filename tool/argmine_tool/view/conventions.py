@@ -1,0 +1,29 @@
+"""What all views do alike, so that a graph reads the same on a page, in an image and in a terminal."""
+
+from argmine.document import Component, Document, Relation
+
+MAX_DEPTH = 7  # deeper components are indented no further
+
+DOUBTFUL = 0.5  # a link with a lower confidence is more likely wrong than right, and is drawn as doubtful
+NO_ARGUMENT = "no argument found"  # what a view says of a document without components
+
+# Okabe and Ito's colours, which stay apart under colour blindness.
+EDGE_COLOURS = {"support": "#0072B2", "attack": "#D55E00", None: "#666666"}
+EDGE_SIGNS = {"support": "+", "attack": "×", None: "·"}
+
+
+def items(document: Document) -> list[Component | Relation]:
+    """All that can be pointed at: the components, the relations, and the stances that are drawn as links."""
+    return [*document.components, *document.relations, *document.stances()]
+
+
+def is_doubtful(part: Component | Relation) -> bool:
+    """Whether it is a link whose confidence, rounded as the views show it, is under `DOUBTFUL`."""
+    return isinstance(part, Relation) and part.confidence is not None and round(part.confidence, 2) < DOUBTFUL
+
+
+def with_confidence(name: str, part: Component | Relation) -> str:
+    """A name followed by the part's confidence, if it has one: ``Claim 93%``, or ``supports 40% (doubtful)``."""
+    if part.confidence is None:
+        return name
+    return f"{name} {part.confidence:.0%}{' (doubtful)' if is_doubtful(part) else ''}"
