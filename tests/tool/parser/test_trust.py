@@ -101,3 +101,19 @@ def test_a_parser_of_version_1_on_the_english_encoder_knows_english(tmp_path):
     stored = json.loads((tmp_path / "parser.json").read_text())
     stored["settings"]["encoder"] = "FacebookAI/roberta-base"
     assert PARSERS.load(save(tmp_path, {"parser.json": json.dumps(stored)}))[0].languages == ["English"]
+
+
+def test_essays_may_have_curves_of_their_own():
+    def comparisons(claim, right):
+        gold = marked_up("d", f"[{claim} Go]. [P+1 It is late].")
+        for confidence, times in ((0.6, right), (0.9, right + 10)):
+            for label in ["supports"] * times + ["attacks"] * (50 - times):
+                yield Comparison(
+                    gold, replace(gold, relations=[Relation("R1", "T2", "T1", label, confidence=confidence)])
+                )
+
+    essays, others = list(comparisons("M", 10)), list(comparisons("C", 30))
+    for apart, expected in ((True, [0.2, 0.6]), (False, [0.4, 0.4])):
+        curves = fit_curves(essays + others, [], essays_apart=apart)
+        parses = (calibrated(each[0].predicted, curves, given_components=False) for each in (essays, others))
+        assert [each.relations[0].confidence for each in parses] == pytest.approx(expected, abs=0.01)

@@ -3,7 +3,7 @@
 Spans match at half overlap. The counts are kept for each document, so that every score has an interval.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -15,7 +15,8 @@ from argmine_papers.lab.tables import Grid, number
 from argmine_tool.evaluation.matching import Comparison
 from argmine_tool.evaluation.scores import without_labels
 
-HEADINGS = {
+_DOUBTFUL = 0.3  # the confidence under which the views draw a link as doubtful
+SCORES = {
     "links": "Links",
     "claims": "Claims",
     "attacks": "Attacks",
@@ -23,6 +24,11 @@ HEADINGS = {
     "given": "Links, components given",
     "rightly_empty": "No argument, left empty",
     "wrongly_empty": "An argument, left empty",
+}
+DOUBT = {
+    "doubtful_share": f"Share of the links under {_DOUBTFUL:.0%}",
+    "doubtful_right": "Of those, right",
+    "firm_right": "Of the others, right",
 }
 
 
@@ -45,6 +51,12 @@ def _tally(gold: Document, raw: Document, given: Document) -> Tally:
     argues, is_empty = bool(gold.components), not raw.components
     counted.update(plain=not argues, rightly_empty=is_empty and not argues)
     counted.update(argues=argues, wrongly_empty=is_empty and argues)
+    links = Comparison(without_labels(gold), without_labels(raw))
+    right = links.right(at_half=True)
+    counted.update(doubtful=0, doubtful_right=0, firm=0, firm_right=0)
+    for link in links.predicted.relations:
+        kind = "doubtful" if link.confidence is not None and link.confidence < _DOUBTFUL else "firm"
+        counted.update({kind: 1, f"{kind}_right": link.id in right})
     return counted
 
 
@@ -61,15 +73,18 @@ def _scores(totals: pd.DataFrame) -> pd.DataFrame:
     shares = {
         "rightly_empty": totals.rightly_empty / totals.plain,
         "wrongly_empty": totals.wrongly_empty / totals.argues,
+        "doubtful_share": totals.doubtful / (totals.doubtful + totals.firm),
+        "doubtful_right": totals.doubtful_right / totals.doubtful,
+        "firm_right": totals.firm_right / totals.firm,
     }
-    return f1_scores(totals).assign(**shares)[list(HEADINGS)]
+    return f1_scores(totals).assign(**shares)
 
 
-def with_intervals(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-    """Turn each parser's `counts` into a row for `cells`: each score, with ``SCORE low`` and ``SCORE high``."""
+def with_intervals(tables: dict[str, pd.DataFrame], scores: Iterable[str] = SCORES) -> dict[str, pd.DataFrame]:
+    """Turn each parser's `counts` into a row for `cells`: some scores, each with ``SCORE low`` and ``SCORE high``."""
     resampling, rows = Resampling(sorted(next(iter(tables.values())).index)), {}
     for name, table in tables.items():
-        value, low, high = estimate(resampling.scores([[table]], _scores))
+        value, low, high = estimate(resampling.scores([[table]], _scores)[list(scores)])
         rows[name] = pd.concat([value, low.add_suffix(" low"), high.add_suffix(" high")]).to_frame().T
     return rows
 
@@ -83,6 +98,7 @@ def grid(cells: pd.DataFrame) -> Grid:
         low, high = (number(values[f"{score} {end}"], decimals=2) for end in ("low", "high"))
         return f"{number(values[score])} ({low}–{high})"
 
+    headings = {score: heading for score, heading in (SCORES | DOUBT).items() if score in cells.metric.values}
     rows = {str(name): row.set_index("metric").ours for name, row in cells.groupby("row", sort=False)}
-    lines = [[name, *(shown(values, score) for score in HEADINGS)] for name, values in rows.items()]
-    return [["", *HEADINGS.values()], *lines]
+    lines = [[name, *(shown(values, score) for score in headings)] for name, values in rows.items()]
+    return [["", *headings.values()], *lines]

@@ -20,10 +20,12 @@ if TYPE_CHECKING:
 
 ROBERTA, ROBERTA_LARGE = "FacebookAI/roberta-base", "FacebookAI/roberta-large"
 XLM_ROBERTA = "FacebookAI/xlm-roberta-base"
+DEBERTA_NLI = "cross-encoder/nli-deberta-v3-base"
 REVISIONS = {  # on the Hugging Face hub
     ROBERTA: "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     ROBERTA_LARGE: "722cf37b1afa9454edce342e7895e588b6ff1d59",
     XLM_ROBERTA: "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+    DEBERTA_NLI: "6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
 }
 
 _WRITTEN = ("everyday", "untidy")
@@ -168,6 +170,11 @@ WITH_EVERYDAY = Recipe(
     _GATED,
     FIVE_CORPORA,
 )
+GENERAL = Recipe(
+    {"everyday": 0.7, "untidy": 1.5, "web": 2.3, "essays": 3.3, "abstrct": 1.1, "cdcp": 1.2, "microtexts-2": 2.5},
+    _GATED | {"adapter_rate": 3e-4, "head_rate": 7e-4, "averaging": 0.2, "rounding": 0.15},
+    WITH_EVERYDAY,
+)
 _MULTILINGUAL_START = Recipe(
     {"essays": 2, "abstrct": 0.8, "cdcp": 2.5, "microtexts-2": 8, "araucaria": 2},
     _ONE_EPOCH | {"encoder": XLM_ROBERTA},
@@ -191,7 +198,7 @@ ABSTRCT = Recipe({"abstrct": 1}, {"epochs": 3, "adapter_rate": 4e-4}, FIVE_CORPO
 CANDIDATES = {
     "Essays": {
         "12 epochs": ESSAYS,
-        "3 epochs from general, more masking": Recipe(
+        "3 epochs from general of 0.3.0, more masking": Recipe(
             {"essays": 1},
             {"epochs": 3, "masking": 0.2, "adapter_rate": 4e-4, "excerpts": 0.1, "averaging": 0.3},
             FIVE_CORPORA,
@@ -207,7 +214,16 @@ CANDIDATES = {
             {"cdcp": 1}, {"encoder": ROBERTA_LARGE, "epochs": 5, "rank": 8, "width": 256, "adapter_rate": 4e-4}
         ),
     },
-    "AbstRCT": {"3 epochs from general": ABSTRCT, "5 epochs": Recipe({"abstrct": 1}, {"epochs": 5})},
+    "AbstRCT": {"3 epochs from general of 0.3.0": ABSTRCT, "5 epochs": Recipe({"abstrct": 1}, {"epochs": 5})},
+}
+
+
+# Short trainings from no other parser, each of which differs from the first in one thing.
+_SHORT = {"epochs": 2, "excerpts": 0, "gate": 0.8}
+SHORT_TRIES = {
+    "web": Recipe({"web": 1}, _SHORT),
+    "web and untidy": Recipe({"web": 1, "untidy": 1}, _SHORT),
+    "web, an encoder trained on entailment": Recipe({"web": 1}, _SHORT | {"encoder": DEBERTA_NLI}),
 }
 
 
