@@ -1,13 +1,15 @@
-ENVIRONMENT ?= environment.yml
+# The pinned versions are those of one platform.
+ENVIRONMENT ?= $(if $(filter Linux-x86_64,$(shell uname -s)-$(shell uname -m)),environment-pinned.yml,environment.yml)
 BIN := $(CURDIR)/.conda/bin
 BUILT := .conda/built-from-$(notdir $(ENVIRONMENT))
 CONDA ?= $(or $(shell command -v micromamba || command -v mamba || command -v conda),$(MAMBA_EXE),$(CONDA_EXE))
+CREATE = rm -rf .conda && CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$(CONDA)" env create --prefix "$(CURDIR)/.conda" --file
 
 export PATH := $(BIN):$(PATH)
 export PYTHONNOUSERSITE := 1
 export JUPYTER_PREFER_ENV_PATH := 1
 
-.PHONY: reproduce verify env test quick lint lab book
+.PHONY: reproduce verify env pins test quick lint lab book
 
 reproduce: env
 	"$(BIN)/argmine" reproduce $(ARGS)
@@ -22,10 +24,17 @@ $(BUILT): $(ENVIRONMENT) pyproject.toml
 	  echo "make needs micromamba, mamba or conda to build the environment, and found none."; \
 	  echo "The smallest is micromamba: https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"; \
 	  exit 1; }
-	rm -rf .conda
-	CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$(CONDA)" env create --prefix "$(CURDIR)/.conda" --file $(ENVIRONMENT)
+ifeq ($(ENVIRONMENT),environment-pinned.yml)
+	$(CREATE) $(ENVIRONMENT) || { echo "The pinned versions cannot be had here, so environment.yml is built."; $(CREATE) environment.yml; }
+else
+	$(CREATE) $(ENVIRONMENT)
+endif
 	"$(BIN)/python" -m pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
+
+pins:
+	$(MAKE) verify ENVIRONMENT=environment.yml
+	"$(BIN)/python" .ci/pin.py > environment-pinned.yml
 
 test: env
 	"$(BIN)/pytest" --numprocesses 2 --dist loadfile $(ARGS)
