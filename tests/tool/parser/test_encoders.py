@@ -11,7 +11,7 @@ import pytest
 
 import argmine
 from argmine import corpora
-from argmine.errors import InputError
+from argmine.errors import InputError, UnavailableError
 from argmine_tool.parser import pretrained
 from argmine_tool.parser.settings import TINY
 from support import save
@@ -97,3 +97,6 @@ def test_offline_train_finds_the_encoder_that_parse_downloaded(tmp_path, monkeyp
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     parser = argmine.train(SAMPLE[:3], tmp_path / "model", [], **BRIEF | {"encoder": "someone/tiny"})
     assert parser.description.encoder_revision == COMMIT
+    save(tmp_path, {f"hub/models--someone--tiny/snapshots/{COMMIT}/model.safetensors": b"damaged"})
+    with pytest.raises(UnavailableError, match=r"cannot be loaded .* delete .*models--someone--tiny,"):
+        argmine.load(tmp_path / "model")

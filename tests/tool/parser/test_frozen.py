@@ -163,7 +163,7 @@ class TestLoading:
         command = [sys.executable, "-X", "importtime", "-m", "argmine", *arguments]
         done = subprocess.run(command, input=SAMPLE[0], capture_output=True, text=True, check=True)
         imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-        assert "torch" in imported and not imported & {"transformers", "sklearn", "scipy", "numba", "spacy"}
+        assert "torch" in imported and not imported & {"transformers", "pandas", "sklearn", "scipy", "numba", "spacy"}
 
     def test_another_adapter_is_not_taken_from_the_cache(self, load, tiny_model, tmp_path):
         description, weights = PARSERS.load(tiny_model)

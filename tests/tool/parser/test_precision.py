@@ -27,7 +27,7 @@ def test_a_lower_precision_gives_nearly_the_reference_parses(tiny_model, name):
     assert argmine.evaluate(reference, ours)["component_f1"] > 0.9
 
 
-@pytest.mark.parametrize("name", LOWER)
+@pytest.mark.parametrize("name", [*LOWER, "float32"])
 def test_a_parse_does_not_depend_on_the_other_texts(tiny_model, name):
     parser = argmine.load(tiny_model, device="cpu", precision=name)
     assert list(parser.parse_all(SAMPLE)) == [parser.parse(each) for each in SAMPLE[::-1]][::-1]

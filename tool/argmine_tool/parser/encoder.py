@@ -15,7 +15,6 @@ from argmine_tool.parser.threads import one_thread
 from argmine_tool.parser.tokens import PLACES, Tokens, tokenize
 from argmine_tool.parser.windows import Windows, window_batches
 
-_CHARACTERS_AT_ONCE = {"cpu": 20_000, "cuda": 400_000}
 _LONGEST_WINDOW = 512
 FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}  # of the kinds of encoder whose windows can be packed
 # All of torch's ways to compute attention but cuDNN's, which compiles again for each new length.
@@ -60,12 +59,10 @@ class Encoder(nn.Module):
     @torch.no_grad()
     def encode_documents(self, documents: Iterable[Document]) -> Iterator[Encoded]:
         """Yield each document, lazily and in order, with its tokens and their states [tokens, width]."""
-        # The shape of a batch changes the last bit of a sum, and coarser rounding would magnify that into another
-        # parse. So only float32 encodes texts together.
-        characters = _CHARACTERS_AT_ONCE[self.place.device.type] if self.precision == "float32" else 0
-        for batch in in_groups(documents, characters):
-            texts = [tokenize(document.text, self.tokenizer) for document in batch]
-            yield from zip(batch, texts, self.encode(texts), strict=True)
+        # One text at a time: the shape of a batch changes the last bit of a sum, and so might change a parse.
+        for document in documents:
+            tokens = tokenize(document.text, self.tokenizer)
+            yield document, tokens, self.encode([tokens])[0]
 
     def map_documents(
         self, work: Callable[[Document, Tokens, Tensor], Result], documents: Iterable[Document]
@@ -101,21 +98,3 @@ class Encoder(nn.Module):
                 outputs = self.model(inputs_embeds=words + places, **self._layout(batch)).last_hidden_state
             states[batch.tokens[batch.kept]] = outputs[batch.kept].float()  # [kept, width]
         return states
-
-
-def in_groups(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
-    """Group documents until a group has so many characters. If reading one fails, those before it come out first."""
-    group, size = [], 0
-    try:
-        for document in documents:
-            group.append(document)
-            size += len(document.text) + 1
-            if size >= characters:
-                yield group
-                group, size = [], 0
-    except Exception:
-        if group:
-            yield group
-        raise
-    if group:
-        yield group

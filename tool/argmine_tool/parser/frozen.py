@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding, gelu, layer_norm, scaled_dot_product_attention
 
 from argmine.document import Document
-from argmine_tool.parser.encoder import FIRST_POSITION, Encoded, Encoder, in_groups
+from argmine_tool.parser.encoder import FIRST_POSITION, Encoded, Encoder
 from argmine_tool.parser.precision import Int8Linear, has_fast_bfloat16
 from argmine_tool.parser.threads import Task, when_done
 from argmine_tool.parser.tokens import Tokens, tokenize
@@ -159,7 +159,7 @@ class FrozenEncoder(Encoder):
             states, tasks = self._job(texts)
             return zip(group, texts, states, strict=True), tasks
 
-        for encoded in when_done(map(job, in_groups(documents, _CHARACTERS_AT_ONCE))):
+        for encoded in when_done(map(job, _in_groups(documents))):
             yield from encoded
 
     def _job(self, texts: Sequence[Tokens]) -> tuple[Sequence[Tensor], Sequence[Task]]:
@@ -179,3 +179,21 @@ class FrozenEncoder(Encoder):
         for layer in self.layers:
             outputs = layer(outputs, runs)
         states[row.tokens[row.kept]] = outputs[row.kept]
+
+
+def _in_groups(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """Group the documents that are encoded together. If reading one fails, those before it come out first."""
+    group, size = [], 0
+    try:
+        for document in documents:
+            group.append(document)
+            size += len(document.text) + 1
+            if size >= _CHARACTERS_AT_ONCE:
+                yield group
+                group, size = [], 0
+    except Exception:
+        if group:
+            yield group
+        raise
+    if group:
+        yield group

@@ -49,11 +49,16 @@ def fetch(name: str, revision: str | None = None) -> Pretrained:
                 f"{name} holds no encoder that can be used ({_gist(error)}). "
                 "The folder needs config.json, model.safetensors and the tokenizer's files."
             ) from error
+    cached = _cached_revision(name, revision)
     try:
-        cached = _cached_revision(name, revision)
         loaded = _load(name, revision=cached or revision, local_files_only=bool(cached))
         return replace(loaded, revision=cached or _cached_revision(name, revision))
     except Exception as error:  # the hub's client lets the errors of its HTTP library through
+        if cached:
+            raise UnavailableError(
+                f"The encoder {name} cannot be loaded ({_gist(error)}). If its files are damaged, delete "
+                f"{_snapshots(name).parent}, and it is downloaded again."
+            ) from error
         command = f"hf download {name} {_FILES}{f' --revision {revision}' if revision else ''} --local-dir FOLDER"
         raise UnavailableError(
             f"The encoder {name} is not a folder here, and could not be downloaded ({_gist(error)}). On a machine "
