@@ -4,4 +4,4 @@ A suite is a module with a function ``entries(quick)``, which yields what `measu
 inputs are tiny, and the figures mean nothing.
 """
 
-SUITES = {name: f"{__name__}.{name}" for name in ("kernel", "pointer", "scale", "gpu")}  # each suite's module
+SUITES = {name: f"{__name__}.{name}" for name in ("kernel", "tagging", "pointer", "scale", "gpu")}  # with its module

@@ -19,15 +19,34 @@ def as_cells(entries: pd.DataFrame) -> pd.DataFrame:
 
 def grid(entries: pd.DataFrame, memory: bool = True) -> Grid:
     """Lay out a row for each entry. `memory` adds the host's peak memory and the time to compile."""
-    rows = [["Work", "Input", "Baseline", "Our s", "Its s", "Ratio", "Our peak MB", "Its peak MB", "Compiling, s"]]
+    rows = [["Work", "Input", "Baseline", "argmine (s)", "Baseline (s)", "Ratio"]]
+    rows[0] += ["argmine (peak MB)", "Baseline (peak MB)", "Compiling (s)"]
     for entry in entries.to_dict("records"):
         seconds = [f"{entry[key]:.3g}" for key in ("seconds", "baseline_seconds")]
-        peaks = [f"{entry[key]:,.0f}" for key in ("peak_mb", "baseline_peak_mb")]
+        peaks = [f"{entry[key]:,.0f}" if pd.notna(entry[key]) else "" for key in ("peak_mb", "baseline_peak_mb")]
         compiling = f"{entry['compile_seconds']:.1f}" if pd.notna(entry.get("compile_seconds")) else ""
         rows.append(
             [entry["name"], entry["input"], entry["baseline"], *seconds, _times(entry["speedup"]), *peaks, compiling]
         )
     return rows if memory else [row[:6] for row in rows]
+
+
+def interface_cells(entries: pd.DataFrame) -> pd.DataFrame:
+    """Turn the timings of the interfaces, which have no baseline, into cells."""
+    return cells({f"{each.name}, on {each.input}": once({"seconds": each.seconds}) for each in entries.itertuples()})
+
+
+def interface_grid(entries: pd.DataFrame) -> Grid:
+    """Lay out a row for each interface, with its inputs side by side."""
+    rows = [["Interface", "Input", "Seconds", "Larger input", "Seconds"]]
+    for name, timed in entries.groupby("name", sort=False):
+        pairs = [cell for each in timed.itertuples() for cell in (each.input, _seconds(each.seconds))]
+        rows.append([str(name), *pairs, "", ""][:5])
+    return rows
+
+
+def _seconds(seconds: float) -> str:
+    return f"{seconds:#.2g}" if seconds < 9.95 else f"{seconds:,.0f}"
 
 
 def _times(ratio: float) -> str:
@@ -37,7 +56,7 @@ def _times(ratio: float) -> str:
 @styled
 def plot(entries: pd.DataFrame) -> Figure:
     """Draw each entry's ratio on a logarithmic axis."""
-    figure = Figure((PAGE, 0.55 * len(entries) + 0.6))
+    figure = Figure((PAGE, 0.42 * len(entries) + 0.6))
     axes, rows = figure.subplots(), range(len(entries))
     axes.hlines(rows, 1, entries.speedup, color=BLUE, linewidth=2)
     axes.plot(entries.speedup, rows, "o", color=BLUE, markersize=7)

@@ -8,11 +8,11 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from importlib.util import find_spec
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
-import psutil
 import torch
 from threadpoolctl import threadpool_limits
 
@@ -41,7 +41,7 @@ def entries(quick: bool) -> Iterator[Entry]:
     backend: Any = choose("cupy")[1]
     device = choose_device("cuda")
     # On a small card or host, take as many sentences as fit: 8 bytes a pair, 4 for the GPU's sums, and some to spare.
-    room = min(backend.device.free_bytes(), psutil.virtual_memory().available)
+    room = min(backend.device.free_bytes(), _host_memory())
     sentences = generated_sentences(40 if quick else min(SENTENCES, math.isqrt(room // 16) // 1000 * 1000))
     for part in (
         _kernel_against_cpu(sentences),
@@ -50,6 +50,15 @@ def entries(quick: bool) -> Iterator[Entry]:
         _pointer(32 if quick else 1265, device),
     ):
         yield from (each | {"gpu": backend.device.name} for each in part)
+
+
+def _host_memory() -> float:
+    """The bytes that the host has free; without psutil, half of all that it has."""
+    if find_spec("psutil"):
+        import psutil
+
+        return psutil.virtual_memory().available
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2 if os.name == "posix" else math.inf
 
 
 def _on_device(sentences: list) -> Any:

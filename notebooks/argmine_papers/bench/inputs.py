@@ -1,5 +1,8 @@
 """What the benchmarks work on: the real corpora where they are present, else generated input of like shape."""
 
+import re
+from collections.abc import Iterable
+
 import numpy as np
 
 from argmine import corpora
@@ -59,6 +62,11 @@ def training_passages(count: int, real: bool) -> tuple[list[Passage], str]:
     return [passage(size) for size in np.minimum(1 + random.negative_binomial(3, 0.55, count), 11)], (
         f"{count:,} generated paragraphs"
     )
+
+
+def split_sentences(texts: Iterable[str]) -> list[str]:
+    """Cut texts into one-sentence texts, at line ends and after a full stop, ? or !."""
+    return [sentence for text in texts for sentence in re.split(r"(?<=[.!?])\s+|\s*\n\s*", text.strip())]
 
 
 def essay_texts(count: int, real: bool) -> tuple[list[str], str]:

@@ -1,15 +1,16 @@
 """Timing a call, with its peak memory and what it costs to compile."""
 
 import gc
+import math
 import threading
 import time
 from collections.abc import Callable, Iterable
+from importlib.util import find_spec
 from statistics import median
 from typing import Any, NamedTuple
 
 import numba
 import numpy as np
-import psutil
 from numpy.typing import ArrayLike
 
 from argmine.errors import ArgmineError
@@ -25,15 +26,16 @@ class Measurement(NamedTuple):
     result: Any
 
 
-def measure(work: Callable[[], Any], repeats: int = 1) -> Measurement:
+def measure(work: Callable[[], Any], repeats: int = 1, *, cpu_time: bool = False) -> Measurement:
     """Call `work` some times, and take the median time. The caller warms it up first."""
     gc.collect()
-    process, done = psutil.Process(), threading.Event()
-    resident = [process.memory_info().rss]
+    clock = time.process_time if cpu_time else time.perf_counter
+    memory, done = _resident_memory(), threading.Event()
+    resident = [memory()]
 
     def watch() -> None:
         while not done.wait(0.01):
-            resident.append(process.memory_info().rss)
+            resident.append(memory())
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
@@ -41,14 +43,33 @@ def measure(work: Callable[[], Any], repeats: int = 1) -> Measurement:
     try:
         for _ in range(repeats):
             del result
-            started = time.perf_counter()
+            started = clock()
             result = work()
-            times.append(time.perf_counter() - started)
-            resident.append(process.memory_info().rss)
+            times.append(clock() - started)
+            resident.append(memory())
     finally:
         done.set()
         watcher.join()
     return Measurement(median(times), (max(resident) - resident[0]) / 1e6, result)
+
+
+def _resident_memory() -> Callable[[], float]:
+    """A machine with a GPU may lack psutil. Memory then goes unmeasured."""
+    if not find_spec("psutil"):
+        return lambda: math.nan
+    import psutil
+
+    process = psutil.Process()
+    return lambda: process.memory_info().rss
+
+
+def in_turns(*works: Callable[[], Any], rounds: int = 3) -> list[Measurement]:
+    """Time some calls in turn, so that a machine whose speed drifts slows all alike, and take each one's median."""
+    turns = [[measure(work) for work in works] for _ in range(rounds)]
+    return [
+        Measurement(median(each.seconds for each in own), max(each.peak_mb for each in own), own[-1].result)
+        for own in zip(*turns, strict=True)
+    ]
 
 
 def compile_seconds(functions: Iterable[Any]) -> float:
@@ -66,6 +87,12 @@ def largest_difference(ours: ArrayLike, theirs: ArrayLike, tolerance: float) -> 
     if not largest <= tolerance:
         raise ArgmineError(f"a result differs from its baseline's by {largest:.3g}, and {tolerance:.3g} is allowed")
     return largest
+
+
+def check_equal(ours: object, theirs: object) -> None:
+    """Fail unless two results are exactly the same."""
+    if ours != theirs:
+        raise ArgmineError("a result differs from its baseline's")
 
 
 def entry(name: str, ours: Measurement, baseline: str, theirs: Measurement, source: str, **more: Any) -> Entry:

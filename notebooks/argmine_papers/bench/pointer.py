@@ -1,7 +1,7 @@
 """The benchmark of the pointer model: a training epoch of the CPU engine against autograd, on one thread."""
 
 from collections.abc import Callable, Iterator
-from statistics import median
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,15 @@ from argmine.pointer.fast import loops
 from argmine.pointer.fast.cpu import CpuEngine
 from argmine.pointer.network import Network
 from argmine_papers.bench.inputs import training_passages
-from argmine_papers.bench.measuring import Entry, Measurement, compile_seconds, entry, measure
+from argmine_papers.bench.measuring import (
+    Entry,
+    Measurement,
+    compile_seconds,
+    entry,
+    in_turns,
+    largest_difference,
+    measure,
+)
 
 
 def entries(quick: bool) -> Iterator[Entry]:
@@ -27,35 +35,31 @@ def entries(quick: bool) -> Iterator[Entry]:
     batches = table.batches(random.permutation(len(passages)), settings.batch_size)
 
     def start(kind: Callable[[Network], Engine]) -> Measurement:
-        """Build an engine and warm it up; all its memory is then in use."""
+        """Build an engine and take its first steps; all its memory is then in use."""
         network = new_network(settings, table.features.shape[1], len(vocabulary.types))
 
-        def build() -> Engine:
-            engine = kind(network)
-            for batch in batches[:3]:
-                engine.step(batch, random)
-            return engine
+        def build() -> tuple[Engine, list[float]]:
+            engine, draws = kind(network), np.random.default_rng(0)
+            return engine, [engine.step(batch, draws) for batch in batches[:3]]
 
         return measure(build)
 
-    def epoch(engine: Engine) -> float:
-        return measure(lambda: [engine.step(batch, random) for batch in batches]).seconds
+    def epoch(engine: Engine) -> list[float]:
+        return [engine.step(batch, random) for batch in batches]
 
     with threadpool_limits(1):
-        started = [
-            start(lambda network: CpuEngine(network, table)),
-            start(lambda network: TorchEngine(network, table, "cpu")),
-        ]
-        # The two take turns, so that a busy moment on the machine falls on both.
-        rounds = [[epoch(each.result) for each in started] for _ in range(3)]
-    ours, theirs = (each._replace(seconds=median(times)) for each, *times in zip(started, *rounds, strict=True))
+        fast = start(lambda network: CpuEngine(network, table))
+        plain = start(lambda network: TorchEngine(network, table, "cpu"))
+        difference = largest_difference(fast.result[1], plain.result[1], 1e-3)
+        ours, theirs = in_turns(partial(epoch, fast.result[0]), partial(epoch, plain.result[0]))
     functions = [each for name, each in vars(loops).items() if _is_own(loops, name)]
     yield entry(
         "Training epoch of the joint model",
-        ours,
+        ours._replace(peak_mb=fast.peak_mb),
         "dense features, packed nn.LSTM, fused Adam",
-        theirs,
+        theirs._replace(peak_mb=plain.peak_mb),
         source,
+        largest_difference=difference,
         **({} if quick else {"compile_seconds": compile_seconds(functions)}),
     )
 

@@ -19,5 +19,5 @@ def timing_run(suite: str, suites: Mapping[str, str] = SUITES, *, quick: bool = 
     """The run whose table ``entries`` holds the timings of one of `suites`, which maps names to modules."""
     if suite not in suites:
         raise InputError(f"there is no suite {suite!r}; choose from {', '.join(suites)}")
-    method = Method("timing", partial(_time, suites[suite]), version=2)
+    method = Method("timing", partial(_time, suites[suite]), version=2, title="benchmark", tolerance=None)
     return Run(method, "", settings={"suite": suite, "quick": quick})

@@ -98,7 +98,8 @@ def _attend(projected: Tensor) -> Tensor:
     """From queries, keys and values [windows, positions, 3, heads, head width] to [tokens, width]."""
     projected = projected.permute(2, 0, 3, 1, 4)  # [3, windows, heads, positions, head width]
     if projected.shape[3] < _LONG_WINDOW or not has_fast_bfloat16():
-        attended = scaled_dot_product_attention(*projected.unbind())  # [windows, heads, positions, head width]
+        query, key, value = projected
+        attended = scaled_dot_product_attention(query, key, value)  # [windows, heads, positions, head width]
     else:
         # On a CPU, fused attention gains nothing from bfloat16, and two plain products take half of its time.
         projected[0] *= projected.shape[4] ** -0.5

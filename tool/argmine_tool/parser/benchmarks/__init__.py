@@ -2,5 +2,12 @@
 
 import argmine_papers.bench
 
-_OWN = {"parser": "parsing", "training": "training", "folder": "folder", "parser-gpu": "gpu"}
+_OWN = {
+    "parser": "parsing",
+    "precision": "precision",
+    "folder": "folder",
+    "training": "training",
+    "interfaces": "interfaces",
+    "parser-gpu": "gpu",
+}
 SUITES = argmine_papers.bench.SUITES | {name: f"{__name__}.{module}" for name, module in _OWN.items()}

@@ -1,60 +1,38 @@
-"""The benchmarks of parsing: against the bare encoder, what the default precision costs in F1, and a large folder."""
+"""The benchmarks of parsing: against the bare encoder, on short texts against long ones, and from a cold start."""
 
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from functools import partial
+from math import nan
 from pathlib import Path
-from statistics import median
-from typing import Any
 
 import torch
 from threadpoolctl import threadpool_limits
 
-from argmine import corpora
-from argmine.document import Document
-from argmine_papers.bench.inputs import essay_texts
-from argmine_papers.bench.measuring import Entry, Measurement, entry, measure
-from argmine_tool.evaluation.scores import evaluate
+from argmine_papers.bench.inputs import essay_texts, split_sentences
+from argmine_papers.bench.measuring import Entry, entry, in_turns
 from argmine_tool.parser import pretrained
 from argmine_tool.parser.api import Parser
-from argmine_tool.parser.benchmarks.folder import growth, processor
+from argmine_tool.parser.benchmarks.inputs import ARGMINE, parser_folder, processor
 from argmine_tool.parser.loading import load
-from argmine_tool.parser.settings import SHIPPED, TINY, Settings
-from argmine_tool.parser.train import fit
 
-_ROUNDS = 3
+SENTENCE = "We should close the road, because it is loud."
 
 
 def entries(quick: bool) -> Iterator[Entry]:
     """Yield the suite's three entries."""
-    with tempfile.TemporaryDirectory() as tiny:
-        fit(corpora.load("sample"), [], Settings(**TINY), Path(tiny))
-        model = tiny if quick else SHIPPED / "essays"
+    texts, source = essay_texts(2 if quick else 10, real=not quick)
+    with parser_folder(tiny=quick) as model:
         with threadpool_limits(1):
             parser = load(model)
-            yield _against_the_encoder(parser, *essay_texts(2 if quick else 12, real=not quick))
-            yield _against_float32(parser, load(model, precision="float32"), *annotated_essays(quick, held_out=True))
-        # A large encoder costs the same for every essay, and would hide any growth in the rest. The suite `folder`
-        # does use a shipped one.
-        yield growth(Path(tiny), "a tiny encoder", quick)
+            yield _against_the_encoder(parser, texts, source)
+            yield _short_texts(parser, texts, source)
+        yield _start(model, rounds=1 if quick else 5)
 
 
-def annotated_essays(quick: bool, *, held_out: bool) -> tuple[list[Document], str]:
-    """Return the training or the development essays, or the sample in their place, and which they are."""
-    if quick or not corpora.is_present("essays"):
-        return corpora.load("sample"), "texts of the sample"
-    training, development = map(set, corpora.split("essays", "dev"))
-    ids, name = (development, "development essays") if held_out else (training, "training essays")
-    return [document for document in corpora.load("essays") if document.id in ids], name
-
-
-def in_turns(ours: Callable[[], Any], theirs: Callable[[], Any]) -> tuple[Measurement, Measurement]:
-    """Time two calls alternately, so that a machine whose speed drifts slows both alike, and take the medians."""
-    rounds = [(measure(ours), measure(theirs)) for _ in range(_ROUNDS)]
-    first, second = (
-        Measurement(median(each.seconds for each in side), max(each.peak_mb for each in side), None)
-        for side in zip(*rounds, strict=True)
-    )
-    return first, second
+def _words(texts: Sequence[str]) -> int:
+    return sum(len(text.split()) for text in texts)
 
 
 def _against_the_encoder(parser: Parser, texts: list[str], source: str) -> Entry:
@@ -73,23 +51,25 @@ def _against_the_encoder(parser: Parser, texts: list[str], source: str) -> Entry
     parser.parse(texts[0])  # to warm up
     encode(texts[:1])
     ours, theirs = in_turns(lambda: list(parser.parse_all(texts)), lambda: encode(texts))
-    speed = sum(len(text.split()) for text in texts) / ours.seconds
+    speed = _words(texts) / ours.seconds
     name, baseline = f"Parsing in {parser.precision}", "the bare encoder in float32"
     return entry(name, ours, baseline, theirs, f"{source}, {processor()}", words_per_second=speed)
 
 
-def _against_float32(parser: Parser, reference: Parser, gold: Sequence[Document], source: str) -> Entry:
-    ours, theirs = measure(lambda: list(parser.parse_all(gold))), measure(lambda: list(reference.parse_all(gold)))
-    our_scores, their_scores = evaluate(gold, ours.result), evaluate(gold, theirs.result)
+def _short_texts(parser: Parser, texts: list[str], source: str) -> Entry:
+    """Both sides have the same words, so the ratio is also that of their words a second."""
+    sentences = split_sentences(texts)
+    ours, theirs = in_turns(lambda: list(parser.parse_all(sentences)), lambda: list(parser.parse_all(texts)))
+    source = f"the {len(sentences):,} sentences of {source}, {processor()}"
+    speed = _words(sentences) / ours.seconds
+    return entry("Parsing one-sentence texts", ours, "the same words as essays", theirs, source, words_per_second=speed)
 
-    def described(precision: str, scores: dict[str, Any]) -> str:
-        return f"{precision} (component F1 {scores['component_f1']:.4f}, edge F1 {scores['edge_f1']:.4f})"
 
-    return entry(
-        f"Parsing in {described(parser.precision, our_scores)}",
-        ours,
-        described(reference.precision, their_scores),
-        theirs,
-        f"{len(gold)} {source}, {processor()}",
-        **{f"{name}_change": our_scores[name] - their_scores[name] for name in ("component_f1", "edge_f1")},
-    )
+def _start(model: Path, rounds: int) -> Entry:
+    """Whole processes. The caller has loaded the parser before, which filled the cache of encoders."""
+    run = partial(subprocess.run, input=SENTENCE, text=True, stdout=subprocess.DEVNULL, check=True)
+    commands = [*ARGMINE, "parse", "-", "--model", str(model)], [sys.executable, "-c", "import torch"]
+    timed = in_turns(*(partial(run, command) for command in commands), rounds=rounds)
+    ours, theirs = (each._replace(peak_mb=nan) for each in timed)  # this process's memory says nothing of theirs
+    name, times = "argmine parse from start to end", ours.seconds / theirs.seconds
+    return entry(name, ours, "Python's import of torch", theirs, "one sentence", times_as_long=times)

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from threadpoolctl import threadpool_limits
 
 from argmine._support.devices import choose_device
-from argmine_papers.bench.measuring import Entry, entry, largest_difference
-from argmine_tool.parser.benchmarks.folder import processor
-from argmine_tool.parser.benchmarks.parsing import annotated_essays, in_turns
+from argmine_papers.bench.measuring import Entry, entry, in_turns, largest_difference
+from argmine_tool.parser.benchmarks.inputs import annotated, processor
 from argmine_tool.parser.settings import TINY, Settings
 from argmine_tool.parser.train import prepare
 
@@ -16,7 +15,7 @@ _STEPS = 5
 
 def entries(quick: bool) -> Iterator[Entry]:
     """Yield the suite's one entry."""
-    documents, source = annotated_essays(quick, held_out=False)
+    documents, source = annotated("essays:train", quick)
     settings, device = Settings(**TINY) if quick else Settings(), choose_device("auto")
     with threadpool_limits(1):
         fast, plain = (prepare(documents, [], settings, device, precision) for precision in ("auto", "float32"))
@@ -31,6 +30,6 @@ def entries(quick: bool) -> Iterator[Entry]:
         ours,
         "autograd in float32",
         theirs,
-        f"{tokens:,} tokens of the {source}",
+        f"{tokens:,} tokens of {source}",
         largest_difference=difference,
     )
