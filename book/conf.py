@@ -19,7 +19,7 @@ from argmine_papers.lab.gallery import title
 project, release, html_title = "argmine", argmine.__version__, "argmine"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 root_doc = "README"
-include_patterns = ["README.md", "CHANGELOG.md", "book/api.rst", "docs/**", "figures/**", "notebooks/*", "tool/**.md"]
+include_patterns = ["*.md", "book/api.rst", "docs/**", "figures/**", "notebooks/*", "tool/**.md"]
 exclude_patterns = [".*", "_site"]  # not even walked through: .conda/ is large
 
 myst_enable_extensions = ["dollarmath", "html_image"]
@@ -49,8 +49,16 @@ html_copy_source = html_show_copyright = False
 CHAPTERS = {
     "Notebooks": ["notebooks/*"],
     "Results": ["docs/findings", "figures/README", "docs/methods"],
-    "Manual": ["docs/reproducing", "docs/data", "docs/library", "docs/parsing", "docs/editing", "docs/*"],
-    "Reference": ["book/api", "tool/argmine_tool/parser/models/*/README", "CHANGELOG"],
+    "Manual": [
+        "docs/reproducing",
+        "docs/data",
+        "docs/library",
+        "docs/parsing",
+        "docs/editing",
+        "docs/analysis",
+        "docs/*",
+    ],
+    "Reference": ["book/api", "tool/argmine_tool/parser/models/*/README", "CHANGELOG", "LICENSE-WEIGHTS"],
 }
 
 

@@ -73,19 +73,20 @@ def test_the_readme_shows_the_recorded_verdicts():
     assert (ROOT / "figures/beyond/scorecard_summary.md").read_text("utf-8").split("\n\n")[1] in readme
 
 
-def test_both_environments_have_every_dependency():
+def test_all_environments_have_every_dependency():
     def names(requirements):
         """As pip knows them: conda has torch as pytorch-cpu or pytorch-gpu, and matplotlib as matplotlib-base."""
         found = (re.match(r"[\w.-]+", each)[0].replace("_", "-") for each in requirements)
         return {re.sub(r"^py(?=torch)|-(cpu|gpu|base)$", "", name) for name in found}
 
-    cpu, gpu = (
+    cpu, gpu, pinned = (
         names([*conda, *pip["pip"]])
         for *conda, pip in (
             yaml.safe_load((ROOT / name).read_bytes())["dependencies"]
-            for name in ("environment.yml", "environment-gpu.yml")
+            for name in ("environment.yml", "environment-gpu.yml", "environment-pinned.yml")
         )
     )
     assert cpu ^ gpu == {"cupy", "nvidia-cuda-nvrtc-cu12"}
+    assert cpu - pinned == set()
     declared = names(tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"])
     assert declared - cpu == {"ipykernel", "threadpoolctl"}  # which come with JupyterLab and scikit-learn
