@@ -14,6 +14,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from argmine.errors import InputError
 from argmine_papers.lab.guard import Guard
 from argmine_papers.runs.profiles import PROFILES
@@ -102,7 +104,7 @@ def _like(default: Any) -> Rule:
 
 def _plain(value: Any) -> Any:
     """Arrays, ranges and tuples as lists, paths as text, and the 0.30000000000000004 of `linspace` as 0.3."""
-    if hasattr(value, "tolist"):
+    if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, list | tuple | range):
         return [_plain(each) for each in value]

@@ -31,7 +31,8 @@ _FORMAT = StoredFormat("argmine-cells", _Drawn)
 def output_metadata(name: str, parameters: Mapping[str, Any], cells: pd.DataFrame) -> dict[str, Any]:
     """The metadata for the output that shows a figure or table, from which `collect` reads it back."""
     lines = json.loads(cells[COLUMNS].astype({"row": str, "metric": str}).to_json(orient="values"))
-    return {METADATA_KEY: _FORMAT.header | vars(_Drawn(name, dict(parameters), lines))}
+    plain = json.loads(json.dumps(dict(parameters), default=repr))  # a user's own parameter may be any object
+    return {METADATA_KEY: _FORMAT.header | vars(_Drawn(name, plain, lines))}
 
 
 def collect(folder: str | os.PathLike[str]) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """A notebook's parameters, as IPython's namespace and history hold them."""
 
+import json
 import sys
 
 import pytest
@@ -8,15 +9,17 @@ from traitlets.config import Config
 
 from argmine.errors import InputError
 from argmine_papers.lab import guard
+from argmine_papers.lab.cells import cells, once
 from argmine_papers.lab.parameters import checked, unused, validate
+from argmine_papers.lab.sweeps import output_metadata
 
 HEAD = "# Parameters: change them here.\n"
 
 
-def run(*cells):
-    namespace = {"In": ["", *cells]}
-    for cell in cells:
-        exec(cell, namespace)
+def run(*sources):
+    namespace = {"In": ["", *sources]}
+    for source in sources:
+        exec(source, namespace)
     return namespace
 
 
@@ -32,6 +35,12 @@ def test_a_new_parameter_needs_only_its_line_and_takes_the_type_of_its_default()
     assert namespace["shuffle"] is False
     with pytest.raises(InputError, match="dropout='much', but it must be a number"):
         validate(run(cell, "# Parameters\ndropout = 'much'"))
+
+
+def test_a_new_parameter_may_be_any_object():
+    values = validate(run(HEAD + "import numpy as np\nprecision = np.float32"))
+    kept = output_metadata("mine", values, cells({"row": once({"score": 1})}))
+    assert values["precision"].__name__ == "float32" and "numpy.float32" in json.dumps(kept)
 
 
 def test_arrays_and_ranges_give_the_values_that_the_records_have():
