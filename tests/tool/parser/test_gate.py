@@ -39,7 +39,6 @@ def test_a_parser_that_goes_on_from_one_with_a_gate_keeps_it(folder, tmp_path):
     assert parser.network.heads.gate and not parser.parse(PLAIN[0]).components
 
 
-@pytest.mark.slow
 def test_a_corpus_without_plain_texts_gives_no_gate(tiny_model):
     assert argmine.load(tiny_model).network.heads.gate is None
 

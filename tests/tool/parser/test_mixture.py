@@ -103,6 +103,7 @@ def test_the_attacks_score_pools_partial_attacks_and_leaves_stances_out():
     assert models._f1(pd.Series(counts))["attack"] == 2 * 3 / (5 + 7)
 
 
+@pytest.mark.slow
 def test_a_run_trains_its_start_first_and_counts_as_evaluate_does(tmp_path, monkeypatch):
     monkeypatch.setenv("ARGMINE_HOME", str(tmp_path))
     start = Recipe({"sample": 1}, TINY)
@@ -151,7 +152,6 @@ def test_everyday_counts():
     assert scores["links low"] < scores.links < scores["links high"]
 
 
-@pytest.mark.slow
 def test_a_perfect_parse_of_cdcp_misses_the_components_that_end_in_a_blank(real_corpora):
     gold = corpora.load("cdcp:test")
     with_blanks = blanks.with_final_blanks(gold)

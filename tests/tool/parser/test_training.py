@@ -33,6 +33,7 @@ def test_implicit_components_earn_nothing(tiny_model):
     assert scores["type_macro"] == 0
 
 
+@pytest.mark.slow
 def test_an_interrupted_training_ends_with_the_same_weights(tmp_path, monkeypatch):
     argmine.train(SAMPLE, tmp_path / "whole", device="cpu", **BRIEF)
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
@@ -67,6 +68,7 @@ def test_no_model_is_ever_overwritten(tmp_path, tiny_model):
     assert (tmp_path / "weights.safetensors").read_text() == "theirs"
 
 
+@pytest.mark.slow
 def test_the_weights_kept_are_those_with_the_best_edges_on_the_development_documents(tmp_path, monkeypatch):
     scripted, scored = iter([0.1, 0.7, 0.7, 0.3]), []
 
@@ -94,6 +96,7 @@ def trial(number):
     return Document(f"t{number}", text, parts, [Relation("r", "b", "a", "widerspricht")])
 
 
+@pytest.mark.slow
 def test_the_command_learns_labels_and_links_between_paragraphs(run, tmp_path):
     argmine.write(map(trial, range(20)), tmp_path / "corpus", "brat")
     save(tmp_path / "corpus", {"later.txt": "Not annotated yet."})
@@ -108,12 +111,14 @@ def test_the_command_learns_labels_and_links_between_paragraphs(run, tmp_path):
     assert "finished before" in run("train", tmp_path / "corpus", "--out", tmp_path / "model", *options)[1]
 
 
+@pytest.mark.slow
 def test_a_corpus_without_relations_gives_a_parser_without_them(tmp_path):
     parser = argmine.train([replace(each, relations=()) for each in SAMPLE], tmp_path, **BRIEF)
     parsed = parser.parse(SAMPLE[0], given_components=True)
     assert parsed.components and not parsed.relations
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -186,6 +191,7 @@ def test_a_damaged_or_newer_model_is_refused(tmp_path, tiny_model, name, change,
         argmine.load(tmp_path / "model")
 
 
+@pytest.mark.slow
 def test_a_parser_stored_by_release_0_2_parses_as_it_did():
     parser = argmine.load(ROOT / "tests/stored/parser-1", device="cpu")
     stored = json.loads((ROOT / "tests/stored/parser-1/parser.json").read_text())
@@ -201,6 +207,7 @@ def test_a_parser_stored_by_release_0_2_parses_as_it_did():
             assert replace(ours, confidence=theirs.confidence) == theirs and ours.confidence < theirs.confidence + 0.002
 
 
+@pytest.mark.slow
 def test_a_parser_stored_by_release_0_3_parses_as_it_did():
     parser = argmine.load(ROOT / "tests/stored/parser-2", device="cpu")
     now = [*parser.parse_all(SAMPLE[24:27]), parser.parse(SAMPLE[27], given_components=True)]
@@ -209,6 +216,7 @@ def test_a_parser_stored_by_release_0_3_parses_as_it_did():
             assert replace(ours, confidence=pytest.approx(ours.confidence, abs=0.0021)) == theirs
 
 
+@pytest.mark.slow
 def test_a_corpus_with_several_targets_gives_graphs(tmp_path):
     text = "Go home. Stay warm. It is cold."
     parts = [component(text, name, "C", words) for name, words in zip("abc", text[:-1].split(". "), strict=True)]

@@ -59,6 +59,7 @@ def test_a_curve_recovers_the_true_chances():
     assert calibrated(parses[0], curves, given_components=True) == parses[0]
 
 
+@pytest.mark.slow
 def test_a_training_calibrates_on_its_development_documents(tmp_path):
     argmine.train(SAMPLE[:14], tmp_path, SAMPLE[14:], say=lambda _: None, **TINY | {"epochs": 12})
     parser = argmine.load(tmp_path)

@@ -36,7 +36,7 @@ def _as_text(report: dict[str, Any]) -> str:
             [_name(key), *_estimate(each["value"], each["interval"], "+"), f"{each['p']:.4f}"]
             for key, each in report["difference"].items()
         ]
-        parts += ["The second system", _system(report["other"]), "The first less the second"]
+        parts += ["The second system", _system(report["other"]), "The first minus the second"]
         parts.append(_aligned([["", "F1", "95% interval", "p"], *rows]))
     return "\n\n".join(parts)
 

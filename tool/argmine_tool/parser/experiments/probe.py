@@ -4,6 +4,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import pandas as pd
 
@@ -25,7 +26,7 @@ def probe(_: Method) -> Tables:
     return {"trainings": pd.DataFrame(trainings).T, "scorer": count_table(map(Comparison, texts, guesses))}
 
 
-def _trained(texts: list[Document], **settings: float) -> dict[str, float]:
+def _trained(texts: list[Document], **settings: Any) -> dict[str, float]:
     from argmine_tool.parser.train import fit
 
     chosen = replace(Settings(**TINY | settings), epochs=2, masking=0.1, adapter_rate=0.002, head_rate=0.002)
