@@ -13,8 +13,11 @@ from support import debate, save
     ("code", "heavy"),
     [
         ("import argmine_tool.cli; argmine_tool.cli._argument_parser().format_help()", ["torch", "spacy", "numpy"]),
-        ("import argmine; argmine.read, argmine.write", ["torch", "spacy", "matplotlib", "pandas"]),
-        ("import argmine.kernel, argmine.pointer", ["spacy", "papermill", "matplotlib", "bs4", "lxml", "pooch"]),
+        (
+            "import argmine; argmine.read, argmine.write",
+            ["torch", "spacy", "matplotlib", "pandas", "pypdfium2", "turbohtml", "lxml"],
+        ),
+        ("import argmine.kernel, argmine.pointer", ["spacy", "papermill", "matplotlib", "lxml", "pooch"]),
     ],
 )
 def test_imports_stay_light(code, heavy):

@@ -1,9 +1,12 @@
 """The PDFs are drawn here, a string at a time, in the orders and with the oddities of other programs."""
 
+import re
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import argmine
 from argmine.errors import InputError
@@ -120,6 +123,25 @@ def test_pages_that_cannot_be_read_rightly_are_named(tmp_path):
     with notes() as told:
         read(tmp_path, column(LINES), [], table)
     assert [note.rpartition(": ")[2] for note in told] == ["page 2 (1)", "page 3 (1)"]
+
+
+PLACES = st.sampled_from([40, 72, 72.3, 80, 300, 688, 696, 700, 800])
+STRINGS = st.sampled_from(
+    ["1", "2", "3", "a", "T", "go-", "¨", "•", "\xad", "It ends.", "2 and so the line goes on for long"]
+)
+
+
+@pytest.mark.slow
+@given(
+    st.lists(st.lists(st.tuples(PLACES, PLACES, STRINGS, st.sampled_from([0.01, 7, 10, 30])), max_size=25), max_size=3)
+)
+def test_any_arrangement_is_read_and_its_body_kept(tmp_path_factory, pages):
+    pages = [
+        [at(72, 400, f"Body{letter}"), *(at(*each) for each in page)]
+        for letter, page in zip("abcd", [[], *pages], strict=False)
+    ]
+    text = read(tmp_path_factory.mktemp("pdf"), *pages)
+    assert sorted(re.findall("Body.", text)) == [f"Body{each}" for each in "abcd"[: len(pages)]]
 
 
 def test_threads_and_a_damaged_file_do_not_disturb_the_next(tmp_path):

@@ -21,6 +21,8 @@ def texts(folder, content, **options):
         "id,text\n1,Go.\n\ufeffid,text\n2,Stay.",
         "age,score,text\nn/a,n/a,Go.\n31,2,Stay.",
         '"Age\r\n(years)";text\r\n30;Go.\r\n31;Stay.',
+        "bus,text\nBus,Go.\n,Stay.",
+        "```csv\ntext\nGo.\nStay.\n```",
         "About,,Answers\nid,age,text\n1,30,Go.\n2,31,Stay.",
         "Exported,2024-03-01\nname,text\nAnn,Go.\nBo,Stay.",
         'Survey of 27" screens, by Ann\n\nname,text\nAnn,Go.\nBo,Stay.',

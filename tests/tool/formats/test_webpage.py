@@ -22,6 +22,8 @@ COMMENTS = "<p>I disagree with all of this, because nobody that I know has set f
         ("<style>body{display:none} p::after{display:none}</style><p>Go.", "Go."),
         ("<style>.a{position:absolute;left:-10000px}</style><p>Go.<p class=a>Hush.", "Go."),
         ("<p>Go.<span style='font-size:0'>Hush.</span><span style='opacity:0'>Hush.</span>", "Go."),
+        ("<p>Go.<span style='color:#FFF'>Hush.</span>", "Go."),
+        ("<body bgcolor=black><p style='color:white'>Go.", "Go."),
         ("<div style='font-size:0'><p style='font-size:16px'>Go.</div>", "Go."),
         ("<style>.c1{text-decoration:line-through}.c2{vertical-align:super}</style>Go <span class=c1>not </span>10<span class=c2>6</span>", "Go 10⁶"),
         ("<p>Go <span style='text-decoration-line: line-through'>not </span><strike>ever </strike>now.", "Go now."),
@@ -58,6 +60,11 @@ def test_the_text_is_what_a_browser_shows(tmp_path, markup, text):
 def test_the_article_is_read_without_what_surrounds_it(tmp_path, page):
     markup = page.format(menu=MENU, comments=COMMENTS, first=FIRST, second=SECOND)
     assert read_one(tmp_path, "a.html", markup).text.split("\n\n") == ["Title", FIRST, SECOND]
+
+
+def test_the_densest_part_is_not_taken_for_the_whole(tmp_path):
+    page = f"<nav>{MENU}</nav><h1>Title</h1><p>Lead.<section>{f'<p>{FIRST}' * 5}</section><section><p>{SECOND}</section><table><td>Visits: 12</table>"
+    assert read_one(tmp_path, "a.html", page).text.split("\n\n") == ["Title", "Lead.", *[FIRST] * 5, SECOND]
 
 
 def test_a_page_of_comments_is_read(tmp_path):

@@ -58,6 +58,8 @@ BODIES = {
         p(r("Hush. "), r("Go.", '<w:vanish w:val="0"/>'), properties='<w:pStyle w:val="Secret"/>'),
         "Go.",
     ),
+    "white on white": (p(r("Go."), r(" Hush.", '<w:color w:val="FFFFFF"/>')), "Go."),
+    "white on a shade": (p(r("Go.", '<w:color w:val="FFFFFF"/>'), properties='<w:shd w:fill="000000"/>'), "Go."),
     "hidden only on the web": (p(r("Go.", "<w:webHidden/>"), properties='<w:pStyle w:val="Loop"/>'), "Go."),
     "struck before a tracked change": (p(r("Go.", "<w:rPrChange><w:rPr><w:strike/></w:rPr></w:rPrChange>")), "Go."),
     "raised by a style, in two runs": (p(r("10"), *(r(each, '<w:rStyle w:val="Up"/>') for each in "-3")), "10⁻³"),

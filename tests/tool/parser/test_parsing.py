@@ -104,7 +104,7 @@ def test_a_file_as_it_was_saved_parses_as_the_clean_text_with_its_own_offsets(
 def test_piped_output_is_json_lines_and_a_terminal_gets_a_tree(parse, monkeypatch, caplog):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"")))
     status, out, errors = parse("in", "-")
-    assert (status, errors, caplog.text) == (0, "", "")
+    assert (status, errors, caplog.text) == (0, "note: No argument was found in 1 of 3 text(s): stdin\n", "")
     assert [(line["id"], bool(line["components"])) for line in map(json.loads, out.splitlines())] == [
         ("a", True), ("deep/b", True), ("stdin", False)
     ]  # fmt: skip

@@ -10,6 +10,7 @@ import argmine
 from argmine.document import Document
 from argmine.errors import InputError
 from argmine_tool.cli import options as shared
+from argmine_tool.parser.settings import DEFAULT_MODEL, SHIPPED
 
 if TYPE_CHECKING:
     from argmine_tool.io.resuming import Texts
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 def add_arguments(command: ArgumentParser) -> None:
     """Declare the command's arguments."""
     command.add_argument("paths", nargs="+", metavar="PATH", help=f"{shared.SOURCE}; - is standard input")
-    about = "general (the default), multilingual, essays, cdcp, or a folder from `argmine train`"
+    shipped = ", ".join(sorted(each.name for each in SHIPPED.iterdir() if each.is_dir()))
+    about = f"{shipped}, or a folder from `argmine train`; default: {DEFAULT_MODEL}"
     command.add_argument("--model", metavar="NAME_OR_DIR", help=about)
     about = f"{shared.FORMATS}; default: a tree in a terminal, else json"
     command.add_argument("--to", metavar="FORMAT", help=about)
@@ -79,7 +81,8 @@ def _parse_into_files(texts: "Texts", options: Namespace) -> None:
         shared.report("note", "What is finished is kept, and the same command goes on from there")
         raise
     shared.report_errors(texts.errors[len(early_errors) :])
-    print(f"Wrote {len(ids):,} document(s) to {options.out}", file=sys.stderr)
+    if output.pending or not earlier:
+        print(f"Wrote {len(ids):,} document(s) to {options.out}", file=sys.stderr)
 
 
 def _parsed(texts: Iterable[Document], count: int, options: Namespace) -> Iterator[Document]:
@@ -88,14 +91,19 @@ def _parsed(texts: Iterable[Document], count: int, options: Namespace) -> Iterat
     parser = argmine.load(options.model, encoder=options.encoder, device=options.device, precision=options.precision)
     parses = parser.parse_all(texts, given_components=options.given_components)
     in_terminal = sys.stdout.isatty() and not options.out
+    without_argument = []
     with tqdm(parses, total=count, unit="text", delay=1, disable=in_terminal or None) as documents:
-        yield from documents
+        for document in documents:
+            without_argument += [document.id] * (not document.components)
+            yield document
+    if without_argument and not shared.wants_tree(options):  # a tree says so itself
+        names = ", ".join(without_argument[:5]) + ", ..." * (len(without_argument) > 5)
+        shared.report("note", f"No argument was found in {len(without_argument):,} of {count:,} text(s): {names}")
 
 
 def _model_digest(options: Namespace) -> str:
     """Hash all that a parse depends on besides its text. The model's description has the digest of its weights."""
     from argmine_tool.io.progress import digest
-    from argmine_tool.parser.settings import DEFAULT_MODEL, SHIPPED
     from argmine_tool.parser.store import PARSERS, folder_of
 
     file = folder_of(options.model or SHIPPED / DEFAULT_MODEL) / PARSERS.file

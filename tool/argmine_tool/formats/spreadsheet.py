@@ -46,7 +46,7 @@ def read(text: str, context: Context) -> list[Document]:
         filled = [(column, cell.strip()) for column, cell in zip(columns, row, strict=False) if cell.strip()]
         cells = {column: cell for column, cell in filled if column}
         omitted["left out cells of columns without a name"] += len(filled) - len(cells)
-        if cells:
+        if cells and list(cells.values()) != ["```"]:  # which closes a table that was copied from Markdown
             rows.append(cells)
     records = [row for row in rows[_further_header_rows(rows, wanted) :] if not _repeats_header(row)]
     omitted["left out further header rows"] += len(rows) - len(records)
@@ -117,10 +117,12 @@ def _further_header_rows(rows: list[dict[str, str]], wanted: str) -> int:
         return 0
     first, others = rows[0], rows[1 : _ROWS_ABOVE_HEADER + 1]
     numeric = [name for name in others[0] if all(_NUMBER_OR_DATE.fullmatch(row.get(name, "")) for row in others)]
-    if any(_NUMBER_OR_DATE.fullmatch(first.get(name, "")) for name in numeric):
+    if any(first.get(name, "")[:1].isdigit() or _NUMBER_OR_DATE.fullmatch(first.get(name, "")) for name in numeric):
         return 0
     labels = {first[name] for name in numeric if name in first}  # a set, since a respondent may write n/a throughout
-    spells_a_name = any(squeezed(cell).lower() == squeezed(name) for name, cell in first.items())
+    # A ticked box may be exported as its column's name, so the name counts only above other values.
+    names = [name for name, cell in first.items() if squeezed(cell).lower() == squeezed(name)]
+    spells_a_name = any(all(row.get(name, first[name]) != first[name] for row in others) for name in names)
     asks_a_question = bool(labels) and first.get(wanted, "").endswith("?")
     is_kind = _name(first.get(wanted, "")) in _SURVEYMONKEY_KINDS
     return int(len(labels) > 1 or spells_a_name or asks_a_question or is_kind)

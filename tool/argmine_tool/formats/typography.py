@@ -11,7 +11,7 @@ _SYMBOL = (
 )
 _FONTS = {
     "symbol": dict(enumerate(_SYMBOL[0], 0x20)) | dict(enumerate(_SYMBOL[1], 0xA1)),
-    "wingdings": dict(zip(b"JKLl\xa7\xd8\xdf\xe0\xe7\xe8\xf3\xfb\xfc", "☺😐☹●▪➢←→⇐⇒⇔✗✓", strict=True)),
+    "wingdings": dict(zip(b" JKLl\xa7\xd8\xdf\xe0\xe7\xe8\xf3\xfb\xfc", " ☺😐☹●▪➢←→⇐⇒⇔✗✓", strict=True)),
 }
 UNKNOWN = "\ufffd"
 

@@ -50,6 +50,7 @@ _ON_A_WIDE_SCREEN = re.compile(
 _TELLING_STYLE = re.compile(
     r"display: *none|hidden|collapse|(opacity|font-size): *0|-\d{3}|: *su(per|b)\b", re.IGNORECASE
 )
+_WHITE = re.compile(r"(?<![-\w])color: *(white|#fff|#ffffff|transparent)\b", re.IGNORECASE)
 _SHORTEST_ARTICLE = 200  # characters
 
 
@@ -72,6 +73,8 @@ def read(markup: str, context: Context) -> list[Document]:
         context.omitted[f"left out words {what}"] += max(0, before - _words(page))
 
     hidden, struck = _apply_styles(page)
+    if not re.search("background|bgcolor|stylesheet", markup, re.IGNORECASE):  # so the page is white
+        hidden += [each for each in page.select("[style]") if _WHITE.search(each.attr("style") or "")]
     page.remove(_NO_TEXT)
     leave_out("that are hidden", [*hidden, *page.select(_HIDDEN), *_doubles(page)])
     leave_out("that are struck out", [*struck, *page.select(_STRUCK)])
@@ -80,9 +83,8 @@ def read(markup: str, context: Context) -> list[Document]:
     for mark in marks:
         mark.extract()
     around = "around the article, as in menus, banners and comments"
-    is_from_a_site = bool(page.select_one(f"{_FURNITURE}, script[src]")) or len(page.select("a[href]")) > 5
-    leave_out(around, _furniture(page))
-    leave_out(around, _outside(_article(page, is_from_a_site)))
+    leave_out(around, furniture := _furniture(page))
+    leave_out(around, _outside(_article(page, is_from_a_site=bool(furniture))))
     if not (text := "\n\n".join(_paragraphs(page))):
         raise InputError("the page has no text of its own; if a script fills it, copy the text from a browser")
     return [Document(context.name, text)]
@@ -161,7 +163,7 @@ def _furniture(page: "Element") -> list["Element"]:
 
 
 def _is_named_as_furniture(element: "Element", prose_of_page: int) -> bool:
-    """A wrapper of the article may bear the name of furniture too, and the comments may be all that there is."""
+    """Judge by class and id, if enough prose remains: the article's wrapper may bear such a name too."""
     if not _FURNITURE_NAMES.search(names := _names(element)):
         return False
     own = _prose(element)
@@ -204,9 +206,10 @@ def _article(page: "Element", is_from_a_site: bool) -> list["Element"]:
     if articles and sum(map(_prose, articles)) > _prose(scope) / 2:
         found = articles  # several are the posts of a thread
     elif scope == page and is_from_a_site and (densest := page.main_content()):
-        # An article may be cut into like parts by advertisements.
-        alike = page.find_all(densest.tag, class_=densest.attr("class")) if densest.attr("class") else []
-        found = [densest, *alike]
+        # An article may be cut into like parts, by its headings or by advertisements.
+        kind = densest.attr("class")
+        alike = [each for each in page.select(densest.tag) if each.attr("class") == kind]
+        found = [densest, *(each for each in alike if kind or each.parent == densest.parent)]
         if sum(map(_prose, set(found))) < sum(map(_prose, page.select("p"))) / 2:
             return [scope]
     else:

@@ -25,6 +25,7 @@ Properties = dict[str, str]
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _POSITIONS = {"superscript": raised, "subscript": lowered}
+_BACKGROUNDS = ("shd", "highlight", "rStyle")  # on which white text may be seen
 _LEFT_OUT = {
     "del": "tracked deletions",
     "footnoteReference": "footnotes",
@@ -44,7 +45,9 @@ def read(data: bytes, context: Context) -> list[Document]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             main = _related(archive, "", "officeDocument") or "word/document.xml"
             body, styles = _part(archive, main), _part(archive, _related(archive, main, "styles"))
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError) as error:
         raise InputError("it is not a zip archive: it is cut short, locked or an old .doc; save it as .docx") from error
     if body is None or _name(body) != "document":
         raise InputError("it is not a Word document; save it as .docx")
@@ -60,6 +63,8 @@ def _part(archive: zipfile.ZipFile, name: str) -> "_Element | None":
         return None
     if archive.getinfo(name).file_size > MAX_PART_BYTES:
         raise InputError(f"its text unpacks to more than the limit of {MAX_PART_BYTES >> 20} MB; split it")
+    if archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise InputError("it is not compressed as Word does it; save it as .docx")  # other methods unpack without bound
     with archive.open(name) as part:
         content = part.read(MAX_PART_BYTES)  # bounded, in case the stated size is false
     markup = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
@@ -117,11 +122,15 @@ class _Paragraphs:
     def of(self, body: "_Element") -> Iterator[str]:
         """Yield the text of each paragraph. One whose mark is deleted or hidden runs on into the next."""
         pieces: list[tuple[str, str]] = []
+        white_page = body.find("{*}body") if body.find("{*}background") is None else None
         for paragraph in body.iter("{*}p"):
             settings = _properties(paragraph.find("{*}pPr"))
             inherited = self.of_style(settings.get("pStyle", ""))
+            is_on_paper = paragraph.getparent() is white_page and settings.keys().isdisjoint(("shd", "pStyle"))
             for run in _runs(paragraph):
                 own = _properties(run.find("{*}rPr"))
+                if is_on_paper and own.get("color", "").upper() == "FFFFFF" and own.keys().isdisjoint(_BACKGROUNDS):
+                    own["vanish"] = "on"
                 properties = inherited | self.of_style(own.get("rStyle", "")) | own
                 pieces.append((properties.get("vertAlign", ""), self._text(run, properties)))
             mark = _properties(paragraph.find("{*}pPr/{*}rPr")) if "rPr" in settings else {}

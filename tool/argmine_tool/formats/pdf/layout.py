@@ -61,7 +61,7 @@ def prepare(page: Page) -> None:
             lefts[run.text, round(run.baseline)].append(run.left)
         if font := _SYMBOL_FONT.match(run.font):  # PDFium has decoded all but the codes for private use
             run.text = "".join(in_font(code, font[0]) if "\uf020" <= code <= "\uf0ff" else code for code in run.text)
-    page.runs = kept
+    page.runs = [run for run in kept if run.text.strip()]
     if 2 * sum(len(RIGHT_TO_LEFT.findall(run.text)) for run in kept) > page.characters:
         for run in kept:
             run.left, run.right = -run.right, -run.left
