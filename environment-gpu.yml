@@ -16,6 +16,7 @@ dependencies:
   - pytorch-gpu>=2.11
   - cupy
   - safetensors
+  - tokenizers
   - transformers>=5.17
   - huggingface_hub
   - spacy>=3.8,<3.9

@@ -14,6 +14,7 @@ dependencies:
   - numba>=0.61
   - pytorch-cpu>=2.11
   - safetensors
+  - tokenizers
   - transformers>=5.17
   - huggingface_hub
   - spacy>=3.8,<3.9

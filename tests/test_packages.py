@@ -20,7 +20,7 @@ def test_the_library_is_small_and_holds_no_weights():
 
 @pytest.mark.slow
 def test_both_methods_train_with_numpy_scikit_learn_numba_and_torch_alone():
-    absent = "argmine_papers argmine_tool bs4 lxml matplotlib pandas pooch psutil pydantic safetensors spacy tqdm"
+    absent = "argmine_papers argmine_tool lxml matplotlib pandas pooch psutil pydantic safetensors spacy tqdm"
     code = f"""
 import sys
 sys.modules.update(dict.fromkeys({absent.split()}))

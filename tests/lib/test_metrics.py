@@ -73,6 +73,12 @@ def test_the_swap_test_counts_the_data_among_its_draws():
     assert swap_test(first, second, f1_scores, draws=99).x == 1 / 100
 
 
+def test_every_draw_is_random_and_each_metric_is_tested_on_its_own_data():
+    assert not (Resampling(range(50), 3).weights[1:] == 1).all(axis=1).any()
+    first, second = (pd.DataFrame({"x tp": [a, 0], "x fp": 0, "x fn": 0}) for a in (1, 0))
+    assert np.isnan(swap_test(first, second, f1_scores).x)
+
+
 def test_resampling_takes_a_byte_for_each_document_and_draw():
     table = pd.DataFrame({"x tp": [1] * 2000, "x fp": 1, "x fn": 0})
     tracemalloc.start()

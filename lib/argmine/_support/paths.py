@@ -1,6 +1,7 @@
 """Where argmine keeps things, and how it writes them."""
 
 import os
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,12 +9,16 @@ from pathlib import Path
 
 
 def home() -> Path:
-    """Return the user's folder for corpora and runs: $ARGMINE_HOME, or the system's cache folder."""
+    """Return the user's folder for corpora and runs: $ARGMINE_HOME, or the system's cache folder.
+
+    The latter is where platformdirs has it, which is not imported since the kernel and the pointer model do without.
+    """
     if folder := os.environ.get("ARGMINE_HOME"):
         return Path(folder).expanduser().resolve()
-    import pooch
-
-    return Path(pooch.os_cache("argmine")).resolve()
+    if sys.platform == "win32":
+        return Path(os.environ["LOCALAPPDATA"], "argmine/argmine/Cache").resolve()
+    caches = "~/Library/Caches" if sys.platform == "darwin" else os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    return Path(caches, "argmine").expanduser().resolve()
 
 
 @contextmanager

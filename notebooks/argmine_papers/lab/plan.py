@@ -15,7 +15,7 @@ def plan(names: Sequence[str], given: Mapping[str, Any]) -> str:
     """Say what `reproduce` would compute, from which corpora, and in about how long. Nothing is written or fetched."""
     lines, seen = [], set()
     costs: dict[str, list[float | None]] = defaultdict(list)  # by corpus
-    for job in find_jobs(names, given):
+    for job in find_jobs(names, given, recorded_only=True):
         found = survey(job.path, job.parameters)
         wanted = {item.name for item in job.items or ()}
         needed = {run.key for item in found.items if item.name in wanted for run in item.runs}

@@ -45,25 +45,14 @@ class Job(NamedTuple):
     items: list[Item] | None
 
 
-def find_jobs(names: Sequence[str], given: Mapping[str, Any]) -> list[Job]:
+def find_jobs(names: Sequence[str], given: Mapping[str, Any], *, recorded_only: bool = False) -> list[Job]:
     """Resolve the names of notebooks, such as ``rooney``, and of figures and tables, such as ``potash2017/table2``."""
-    wanted = {_item_name(name) for name in names if _item_name(name)}
-    others = [name for name in names if not _item_name(name)]
-    chosen: dict[Path, list[Item] | None] = dict.fromkeys(find_notebooks(others) if others or not names else ())
-    known: list[str] = []
-    # A notebook that spells a name out is tried first, since a survey takes a few seconds.
-    for path in sorted(
-        find_notebooks([]), key=lambda path: not any(f'"{name}\\"' in path.read_text("utf-8") for name in wanted)
-    ):
-        if wanted <= set(known):
-            break
-        items = survey(path, {}).items
-        known += [item.name for item in items]
-        if found := [item for item in items if item.name in wanted]:
-            chosen.setdefault(path, found)
-    if unknown := wanted.difference(known):
-        raise InputError(f"no notebook draws {min(unknown)!r}; there are {', '.join(sorted(known))}")
-
+    notebooks = [name for name in names if not _item_name(name)]
+    chosen: dict[Path, list[Item] | None] = {**_find_items({_item_name(name) for name in names} - {""})}
+    if notebooks or not names:
+        chosen |= dict.fromkeys(find_notebooks(notebooks))
+    if recorded_only and (others := [path.stem for path in chosen if "profile" not in parameters_of(path)]):
+        raise InputError(f"{others[0]} works on your own data, so it has no records to check or to plan by")
     own = {path: parameters_of(path) for path in sorted(chosen)}
     parameters = CHANGE_NO_RESULT.union(*own.values())
     if unknown := given.keys() - parameters:
@@ -77,11 +66,25 @@ def find_jobs(names: Sequence[str], given: Mapping[str, Any]) -> list[Job]:
 def _item_name(name: str) -> str:
     """``potash2017/table2``, also from the path of one of its files; and nothing from the name of a notebook."""
     path = Path(name.lower())
-    return (
-        f"{path.parent.name}/{path.stem}"
-        if path.parent.name not in ("", "notebooks") and path.suffix != ".ipynb"
-        else ""
-    )
+    is_notebook = path.parent.name in ("", "notebooks") or path.suffix == ".ipynb"
+    return "" if is_notebook else f"{path.parent.name}/{path.stem}"
+
+
+def _find_items(wanted: set[str]) -> dict[Path, list[Item]]:
+    """Find the notebooks that draw some items. A survey takes seconds, so those that hold a name are tried first."""
+    found: dict[Path, list[Item]] = {}
+    known: set[str] = set()
+    notebooks = find_notebooks([]) if wanted else []
+    for path in sorted(notebooks, key=lambda path: not any(name in path.read_text("utf-8") for name in wanted)):
+        items = survey(path, {}).items
+        known.update(item.name for item in items)
+        if own := [item for item in items if item.name in wanted]:
+            found[path] = own
+        if wanted <= known:
+            break
+    if unknown := wanted - known:
+        raise InputError(f"no notebook draws {min(unknown)!r}; there are {', '.join(sorted(known))}")
+    return found
 
 
 def reproduce(names: Sequence[str], given: Mapping[str, Any]) -> Path:

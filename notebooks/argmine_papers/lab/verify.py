@@ -2,14 +2,12 @@
 
 import _thread
 import signal
-import tempfile
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass, field
 
 from argmine import corpora
 from argmine.errors import ArgmineError
@@ -23,7 +21,7 @@ from argmine_papers.runs.run import Run
 from argmine_papers.runs.runner import compute
 
 _SECONDS_TO_PREPARE = 20  # about what tagging a corpus takes, which a record's time leaves out
-_SECONDS_TO_REPORT = 10
+_SHARE_FOR_RUNS = 0.9  # of the budget; the rest allows for starting, and for a step that cannot be interrupted
 
 
 @dataclass
@@ -65,7 +63,7 @@ class Verification:
 def verify(names: Sequence[str], minutes: float, say: Callable[[str], None] = lambda line: None) -> Verification:
     """Check the shipped records behind some notebooks or figures, or behind all. No record is changed."""
     started, found = time.monotonic(), Verification()
-    deadline = started + 60 * minutes - min(_SECONDS_TO_REPORT, 6 * minutes)
+    deadline = started + 60 * minutes * _SHARE_FOR_RUNS
     _redraw(names, found)
     with _until(deadline):
         _recompute(_obtainable(found), found, deadline, say)
@@ -75,8 +73,7 @@ def verify(names: Sequence[str], minutes: float, say: Callable[[str], None] = la
 
 def _redraw(names: Sequence[str], found: Verification) -> None:
     """Find each figure's runs. Its values must follow from their records, and each method's probe must still agree."""
-    root = checkout()
-    for job in find_jobs(names, {}):
+    for job in find_jobs(names, {}, recorded_only=True):
         surveyed = survey(job.path, {}, Store(shipped("results")))
         runner, wanted = surveyed.runner, {item.name for item in job.items or surveyed.items}
         unrecorded = {run.key for run in runner.to_compute}
@@ -94,14 +91,14 @@ def _redraw(names: Sequence[str], found: Verification) -> None:
             found.items.append(item)
             found.files |= {run.key: runner.file_of(run) for run in item.runs}
             found.records |= {run.key: runner.read[runner.file_of(run)] for run in item.runs}
-            saved = root and root / f"figures/{item.name}.csv"
-            if (
-                saved
-                and saved.exists()
-                and item.values is not None
-                and saved.read_text("utf-8") != tables.as_csv(item.values)
-            ):
+            if item.values is not None and _saved_values(item.name) not in (None, tables.as_csv(item.values)):
                 found.faults[item.name] = f"its records do not give the values in figures/{item.name}.csv"
+
+
+def _saved_values(name: str) -> str | None:
+    """A figure's committed CSV. An installed package has none."""
+    root = checkout()
+    return path.read_text("utf-8") if root and (path := root / f"figures/{name}.csv").exists() else None
 
 
 def _obtainable(found: Verification) -> list[Run]:
@@ -145,8 +142,7 @@ def _recompute(waiting: list[Run], found: Verification, deadline: float, say: Ca
         run = max(fitting, key=lambda run: gain(run) / cost(run))
         waiting.remove(run)
         try:
-            with tempfile.TemporaryDirectory() as folder:
-                computed = compute(replace(run, scratch=Path(folder)))
+            computed = compute(run)
         except ArgmineError as error:  # such as a language model that is not installed
             found.obstacles[f"The {run.method} on {run.corpus}"] = str(error)
             waiting = [other for other in waiting if (other.method, other.corpus) != (run.method, run.corpus)]

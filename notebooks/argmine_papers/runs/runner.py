@@ -4,12 +4,14 @@ The driver prepares each input and writes each record, so a worker needs neither
 """
 
 import json
+import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, TextIO
 
 from argmine import corpora
@@ -90,6 +92,8 @@ class Runner:
         self.behaviours[method] = behaviour = behaviour_of(method, self.store)
         if behaviour.name == FIRST:
             behaviour.save()
+        else:
+            _prepared.cache_clear()  # the change may lie in how the input is prepared
 
     def _compute(self, runs: list[Run]) -> None:
         self._ask_before_replacing(runs)
@@ -132,7 +136,10 @@ class Runner:
         from joblib import Parallel, delayed
 
         parallel = Parallel(min(self.jobs, len(runs)), return_as="generator_unordered", batch_size=1, max_nbytes=None)
-        yield from parallel(delayed(_attempt)(run, _prepared(*_input_of(run)), _split_of(run)) for run in runs)
+        yield from parallel(
+            delayed(_attempt)(run, _prepared(*_input_of(run)), _split_of(run), self.behaviours[run.method])
+            for run in runs
+        )
 
     def _on_cluster(self, runs: list[Run]) -> Iterator[Outcome]:
         try:
@@ -148,8 +155,12 @@ class Runner:
             # Inputs go into the graph on purpose: scattered data would be lost with the worker that holds it.
             warnings.filterwarnings("ignore", "Sending large graph")
             inputs = {each: delayed(_prepared(*each), traverse=False) for each in set(map(_input_of, runs))}
+            behaviours = {method: delayed(each, traverse=False) for method, each in self.behaviours.items()}
             tasks = [
-                delayed(_attempt)(delayed(run, traverse=False), inputs[_input_of(run)], _split_of(run)) for run in runs
+                delayed(_attempt)(
+                    delayed(run, traverse=False), inputs[_input_of(run)], _split_of(run), behaviours[run.method]
+                )
+                for run in runs
             ]
             for future in as_completed(client.compute(tasks), loop=client.loop):
                 yield future.result()
@@ -157,7 +168,10 @@ class Runner:
 
 def compute(run: Run) -> Record:
     """Compute a run in this process, and store nothing."""
-    _, outcome = _attempt(run, _prepared(*_input_of(run)), _split_of(run))
+    with tempfile.TemporaryDirectory() as scratch:
+        _, outcome = _attempt(
+            replace(run, scratch=Path(scratch)), _prepared(*_input_of(run)), _split_of(run), Behaviour()
+        )
     if isinstance(outcome, Exception):
         raise outcome
     return outcome
@@ -184,10 +198,11 @@ def _split_of(run: Run) -> Split | None:
     return corpora.split(run.corpus, run.split) if run.split else None
 
 
-def _attempt(run: Run, prepared: Any, split: Split | None) -> Outcome:
+def _attempt(run: Run, prepared: Any, split: Split | None, behaviour: Behaviour) -> Outcome:
     """Compute a run. A failure comes back as a value, so that it does not end the runs in progress beside it."""
-    started = time.perf_counter()
     try:
+        behaviour.check(run.method)
+        started = time.perf_counter()
         earlier = run.method.seconds_spent(run) if run.method.seconds_spent else 0
         tables = run.method.compute(run, prepared, split)
     except Exception as error:

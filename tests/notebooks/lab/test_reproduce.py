@@ -59,7 +59,12 @@ def test_a_plan_counts_the_runs_and_the_time_of_their_records(home):
 @slow
 def test_a_plan_estimates_what_was_never_run():
     assert "In all: 0 runs." in plan(["02"], {})
-    assert re.search(r"sequence kernel on araucaria: 14 runs, about \d+ min", plan(["02"], {"cost": "3"}))
+    assert re.search(r"sequence kernel on araucaria: 14 runs, about \d+ (s|min)", plan(["02"], {"cost": "3"}))
+
+
+def test_a_plan_runs_no_notebook_that_works_on_a_users_files():
+    with pytest.raises(InputError, match="your own data"):
+        plan(["10"], {})
 
 
 @slow

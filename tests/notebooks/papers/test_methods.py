@@ -12,7 +12,8 @@ from argmine import Document, corpora, text
 from argmine.decoding import spanning_forest
 from argmine.errors import InputError
 from argmine.kernel import SequenceKernelSVC
-from argmine.pointer import JointPointer
+from argmine.metrics.f1 import total_f1
+from argmine.pointer import JointPointer, Prediction
 from argmine_papers.potash import baselines
 from argmine_papers.potash.baselines.features import cases
 from argmine_papers.potash.experiments import Potash
@@ -69,18 +70,34 @@ def test_the_pointer_models_counts():
     assert recorded(record["forest"]) == link_counts(test, forests)
     faults = record["forest"].sum()
     assert (faults["passages"], faults["cycles"]) == (len(test), sum(not is_forest(guess.heads) for guess in guesses))
+    roots = [sum(at == head for at, head in enumerate(guess.heads)) for guess in guesses]
+    assert faults["several_roots"] == sum(count > 1 for count in roots)
     assert list(record["curve"].loss) == pytest.approx([each["loss"] for each in model.curve_], abs=1e-4)
     assert "watched_link_macro" not in record["curve"]
 
 
-def test_single_trees_are_decoded_as_single_trees():
-    trees = [each for each in text.passages(SAMPLE, **BLANK) if sum(a == b for a, b in enumerate(each.heads)) == 1]
-    tables = POINTER.compute(
-        Run(POINTER, "microtexts", "inner-0", settings=TINY | {"alpha": 1}), trees, corpora.split("sample", "dev")
-    )
-    counts = tables["forest"].sum()
-    assert counts["link fp"] == counts["link fn"]
-    assert "1-3" not in tables and "watched_link_macro" in tables["curve"] and tables["test"].filter(like="type").empty
+def test_a_model_that_finds_no_link_is_counted_so(monkeypatch):
+    def unlinked(model, passages):
+        return [Prediction(each.types, tuple(range(len(each))), np.eye(len(each)), ()) for each in passages]
+
+    monkeypatch.setattr(JointPointer, "predict", unlinked)
+    passages = text.passages(SAMPLE, **BLANK)
+    trees = [each for each in passages if sum(at == head for at, head in enumerate(each.heads)) == 1]
+    split, run = corpora.split("sample", "official"), Run(POINTER, "sample", settings=TINY)
+    test = parts(passages, "official")[1]
+    forests = POINTER.compute(run, passages, split)["forest"].sum()
+    assert forests[["link tp", "link fp", "cycles"]].tolist() == [0, 0, 0]
+    assert forests["several_roots"] == sum(len(each) > 1 for each in test)
+    # Where every training passage is one tree, each prediction is made one, whatever the test passages are.
+    forests = POINTER.compute(run, parts(trees, "official")[0] + test, split)["forest"].sum()
+    assert forests["link tp"] + forests["link fp"] == sum(len(each) - 1 for each in test)
+
+
+def test_an_inner_fold_is_watched_and_a_single_task_has_no_types():
+    run = Run(POINTER, "microtexts", "inner-0", settings=TINY | {"alpha": 1, "keep": "last"})
+    tables = POINTER.compute(run, text.passages(SAMPLE, **BLANK), corpora.split("sample", "dev"))
+    assert tables["curve"].watched_link_macro.iloc[-1] == pytest.approx(total_f1(tables["test"]).link_macro, abs=1e-4)
+    assert "1-3" not in tables and tables["test"].filter(like="type").empty
 
 
 def test_the_baselines_counts():
@@ -124,6 +141,11 @@ def test_twins_are_counted():
     assert tables["twins"]["count"].tolist() == [3, 2, 2 * len(one) + len(other), 2 * len(one), agreeing]
     assert 0 < agreeing < 2 * len(one)
     assert +Counter(tables["labels"]["count"].to_dict()) == Counter(each.label for each in one + other + again)
+
+
+def test_a_repeated_phrase_counts_once_and_one_phrase_is_a_whole_share():
+    documents = [Document("a", "aa bb cc dd ee " * 3), Document("b", "aa bb cc dd ee")]
+    assert OVERLAP.compute(None, documents, (["a"], ["b"]))["overlap"].share.item() == 1
 
 
 def test_the_overlap_is_the_share_of_five_word_phrases():

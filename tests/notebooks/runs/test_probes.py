@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 import torch
 
-from argmine.errors import InputError, Notice
+from argmine.errors import InputError, Notice, UnavailableError
 from argmine.pointer import engines
 from argmine_papers.paths import shipped
 from argmine_papers.potash import methods as potash
@@ -27,7 +27,7 @@ METHODS = [potash.POINTER, potash.BASELINES, potash.OVERLAP, rooney.KERNEL, roon
 @pytest.mark.parametrize("method", METHODS, ids=str)
 def test_each_method_behaves_as_when_the_shipped_records_were_made(method):
     behaviour = behaviour_of(method, SHIPPED)
-    assert (behaviour.name, behaviour.change, behaviour.unsaved) == (FIRST, "", None)
+    assert (behaviour.name, behaviour.change, behaviour.new_file) == (FIRST, "", None)
 
 
 CHANGES = {
@@ -84,6 +84,15 @@ def test_a_method_that_a_cell_defines_anew_is_probed_anew(tmp_path):
     runner = Runner(Store(tmp_path))
     with pytest.warns(Notice):
         assert [runner.record(scaling(factor))["result"].value.item() for factor in (2.0, 3.0, 2.0)] == [20, 30, 20]
+
+
+@pytest.mark.slow
+def test_workers_with_other_code_compute_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr("argmine_papers.rooney.methods.LABELS", rooney.LABELS[:3])  # in this process only
+    runs = [Run(rooney.CORPUS_STATS, "sample", seed=seed, reading={"model": "blank"}) for seed in range(2)]
+    with pytest.raises(UnavailableError, match="A worker's count of sentences behaves differently"):
+        Runner(Store(tmp_path), jobs=2).records(runs)
+    assert not list(tmp_path.glob("census/*"))
 
 
 def test_costly_records_are_replaced_only_when_asked_and_that_can_be_resumed(tmp_path):

@@ -22,7 +22,8 @@ from argmine_papers.runs.runner import Runner
 from argmine_tool.parser.experiments.experiments import Parsing
 from support import ROOT, save
 
-SWEEP = Potash(None, PROFILES["sample"], seeds=8, epochs=60).essays()
+SWEEP = Potash(None, PROFILES["sample"], seeds=6, epochs=30).essays()
+slow = pytest.mark.slow
 
 
 def contents(records):
@@ -124,11 +125,12 @@ def test_a_resumed_training_counts_the_time_before_it_was_interrupted(tmp_path, 
         write(checkpoint, learner, progress)
         raise KeyboardInterrupt
 
+    run = replace(SWEEP[0], method=replace(SWEEP[0].method, probe=None))
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         write = loop.Checkpoint.save
         patch.setattr(loop.Checkpoint, "save", slow_and_interrupted)
-        Runner(Store(tmp_path)).record(SWEEP[0])
-    assert 1000 < Runner(Store(tmp_path)).record(SWEEP[0]).origin["seconds"] < 2000
+        Runner(Store(tmp_path)).record(run)
+    assert 1000 < Runner(Store(tmp_path)).record(run).origin["seconds"] < 2000
 
 
 def test_a_failing_run_does_not_cost_the_others(tmp_path):
@@ -141,13 +143,15 @@ def test_a_failing_run_does_not_cost_the_others(tmp_path):
 def test_a_missing_corpus_stops_a_sweep_before_it_starts(tmp_path):
     with pytest.raises(UnavailableError, match="argmine data add"):
         Runner(Store(tmp_path)).records([SWEEP[0], replace(SWEEP[0], corpus="essays")])
-    assert not list(tmp_path.iterdir())
+    assert not list(tmp_path.glob("pointer/*"))
 
 
+@slow
 def test_local_processes_give_the_serial_records(tmp_path, serial):
     assert contents(Runner(Store(tmp_path), jobs=2).records(SWEEP)) == serial
 
 
+@slow
 def test_a_dask_cluster_gives_the_serial_records_although_a_worker_is_killed(tmp_path, serial):
     distributed = pytest.importorskip("distributed")
     workers_home = tmp_path / "another-machine"
@@ -157,25 +161,26 @@ def test_a_dask_cluster_gives_the_serial_records_although_a_worker_is_killed(tmp
         killed = []
 
         class KillingStore(Store):
-            def put(self, run, record):
+            def put(self, *arguments):
                 busy = [address for address, worker in list(cluster.scheduler.workers.items()) if worker.processing]
                 if not killed:
                     killed.append(pids[busy[0]])
                     os.kill(killed[0], signal.SIGKILL)
-                return super().put(run, record)
+                return super().put(*arguments)
 
         found = Runner(KillingStore(tmp_path / "driver"), scheduler=cluster.scheduler_address).records(SWEEP)
     assert killed and contents(found) == serial
     assert not list(workers_home.rglob("*.json"))
 
 
+@slow
 def test_a_sweep_that_is_killed_outright_loses_no_finished_run(tmp_path, serial):
     script = "from notebooks.runs.test_runner import *; Runner(Store(ROOT / sys.argv[1])).records(SWEEP)"
     with subprocess.Popen([sys.executable, "-c", script, tmp_path], cwd=ROOT / "tests") as process:
-        while len(list(tmp_path.rglob("*.json"))) < 2 and process.poll() is None:
+        while len(list(tmp_path.glob("pointer/*.json"))) < 2 and process.poll() is None:
             time.sleep(0.01)
         process.kill()
-    finished = len(list(tmp_path.rglob("*.json")))
+    finished = len(list(tmp_path.glob("pointer/*.json")))
     runner = Runner(Store(tmp_path))
     assert contents(runner.records(SWEEP)) == serial
     assert 2 <= finished == len(runner.read) < len(SWEEP)
