@@ -110,6 +110,13 @@ def test_the_saved_parses_follow_the_editor(tmp_path):
     assert 'class="confidence"' not in (tmp_path / "out/parses.html").read_text()
 
 
+def test_a_correction_gets_the_id_and_columns_that_her_table_has_now(tmp_path):
+    argmine.edit(replace(debate("row-1"), metadata={"grup": "old"}), save=tmp_path)._session.finish()
+    table = [Document("row-1", "Inserted."), Document("row-2", debate().text, metadata={"group": "young"})]
+    corrected = replace(debate("row-2"), metadata={"group": "young", "editing": "finished"})
+    assert texts.with_corrections(table, str(tmp_path)) == [table[0], corrected]
+
+
 def test_a_revised_text_replaces_its_parse(tmp_path):
     texts.save_parses([parsed(debate()), Document("other", "Open the raod.")], str(tmp_path))
     texts.save_parses([parsed(debate()), Document("other", "Open the road.")], str(tmp_path))

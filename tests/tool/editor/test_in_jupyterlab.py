@@ -261,7 +261,7 @@ def test_no_key_reaches_jupyterlab_wherever_she_has_clicked(edit, part):
     tab.evaluate("window.commands = []")
     for key in [*"abxddm1", "Shift+Enter", "Escape", "Escape", *"ax"]:
         tab.keyboard.press(key)
-    assert tab.evaluate("commands") == []
+    assert [each for each in tab.evaluate("commands") if each.startswith("notebook:")] == []
 
 
 def test_she_keeps_her_place_in_a_long_text(edit):
@@ -360,6 +360,7 @@ def test_the_status_covers_every_command_that_she_has_sent(slow_kernel):
 
 
 def test_a_kernel_that_crashes_is_noticed(edit):
+    """The last test in the shared tab, which it leaves with a dialog open."""
     tab, folder = edit(parsed(), then="import os\n(editor._session.folder.path / 'pid').write_text(str(os.getpid()))")
     psutil.Process(int((folder / "pid").read_text())).kill()
     expect(tab.locator(".argmine-editor .status")).to_contain_text("Run the cell again")

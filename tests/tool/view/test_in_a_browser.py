@@ -7,6 +7,9 @@ from playwright.sync_api import expect
 import argmine
 from argmine import Relation
 from argmine.corpora.bundled import marked_up
+from argmine_tool.analysis import count, groups_of, recurring_claims
+from argmine_tool.analysis.example import consultation
+from argmine_tool.view import claims
 from argmine_tool.view.svg import svg
 from support import HOSTILE, debate, hostile
 
@@ -105,6 +108,19 @@ def test_on_a_phone_a_jump_shows_its_document_and_only_that_is_printed(visit):
     expect(tab.locator("h2:visible")).to_have_text(["text 31"])
     tab.click("#d31 .back")
     expect(tab.locator("nav input")).to_be_in_viewport()
+
+
+def test_the_page_of_claims_prints_without_its_texts_and_leads_to_them(browser):
+    documents = consultation()
+    tab = browser.new_page()
+    tab.set_content(claims.page(recurring_claims(documents), documents, groups_of(count(documents))))
+    tab.emulate_media(media="print")
+    expect(tab.locator("section:visible")).to_have_count(0)
+    tab.locator("summary").first.click()
+    link = tab.locator("article a").nth(1)
+    name = link.inner_text()
+    link.press("Enter")
+    expect(tab.locator("h2:visible")).to_have_text([name])
 
 
 def test_thirty_components_stay_within_their_svg_boxes(browser):

@@ -51,10 +51,10 @@ def test_the_terminal_tree():
 def test_the_terminal_names_a_second_target():
     graph = marked_up("d", "[C Go]. [C Take the warm coat that hangs behind the kitchen door]. [P+1 It is cold].")
     source, target = graph.components[2].id, graph.components[1].id
-    graph = replace(graph, relations=[*graph.relations, Relation("second", source, target, "reason", confidence=0.4)])
+    graph = replace(graph, relations=[*graph.relations, Relation("second", source, target, "reason", confidence=0.2)])
     assert tree(graph).splitlines()[2:4] == [
         "└─ supports ← Premise: It is cold",
-        "      also reason 40% (doubtful) → Take the warm coat that hangs behind the kitchen…",
+        "      also reason 20% (doubtful) → Take the warm coat that hangs behind the kitchen…",
     ]
 
 
@@ -112,7 +112,7 @@ def test_each_confidence_stands_beside_its_own_part():
         assert "Premise 100%" in drawing and "supports 53%" in drawing
 
 
-@pytest.mark.parametrize(("confidence", "doubtful"), [(0.49, True), (0.499, False), (0.5, False), (None, False)])
+@pytest.mark.parametrize(("confidence", "doubtful"), [(0.29, True), (0.299, False), (0.3, False), (None, False)])
 def test_a_doubtful_link_is_drawn_as_doubtful_in_every_view(confidence, doubtful):
     document = marked_up("d", "[C Go], [P+1 it is late].")
     document = replace(document, relations=[replace(document.relations[0], confidence=confidence)])

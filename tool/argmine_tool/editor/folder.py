@@ -104,7 +104,7 @@ class Folder:
             name = saved.id if saved else self._free_id(document.id, given)
             try:
                 if saved and not (replace_drafts and self.is_draft(saved)):
-                    self.save(replace(saved, metadata=with_columns_of(document, saved)))
+                    self.save(replace(saved, metadata=_updated_metadata(document, saved)))
                 else:
                     self._save_draft(_marked(replace(document, id=name)))
             except InputError as error:
@@ -169,7 +169,7 @@ class Folder:
             scratch.write_text(json.dumps(_STORED.header | asdict(settings), indent=1), "utf-8")
 
 
-def with_columns_of(given: Document, saved: Document) -> dict[str, str]:
+def _updated_metadata(given: Document, saved: Document) -> dict[str, str]:
     """A saved document's metadata, brought up to date: the user may have corrected her table since."""
     return {**saved.metadata, **{key: value for key, value in given.metadata.items() if key != STATUS}}
 

@@ -17,7 +17,7 @@ from argmine._support.paths import replacing
 from argmine.corpora import named
 from argmine.document import STATUS, Document
 from argmine.errors import InputError, Notice, notify
-from argmine_tool.editor.folder import Folder, with_columns_of
+from argmine_tool.editor.folder import Folder
 from argmine_tool.formats.csv_tables import as_csv
 from argmine_tool.frames import states
 from argmine_tool.io.sources import Sources, read
@@ -151,16 +151,21 @@ def checked(documents: Sequence[Document]) -> list[Document]:
 
 
 def with_corrections(documents: Sequence[Document], folder: str) -> list[Document]:
-    """Put in each document's place the editor's version of it, where the user has changed that in `folder`."""
+    """Put in each document's place the editor's version of it, where the user has changed that in `folder`.
+
+    The id and the metadata stay those of the given document, which are as her table has them now.
+    """
     if not folder:
         return list(documents)
     saved = Folder(Path(folder).expanduser())
-    return [
-        replace(version, id=given.id, metadata=with_columns_of(given, version))
-        if version and (STATUS in given.metadata or not saved.is_draft(version))
-        else given
-        for given, version in zip(documents, saved.versions(documents), strict=True)
-    ]
+
+    def latest(given: Document, version: Document | None) -> Document:
+        if not version or (saved.is_draft(version) and STATUS not in given.metadata):
+            return given
+        status = {STATUS: version.metadata.get(STATUS, "unfinished")}
+        return replace(version, id=given.id, metadata={**(given.metadata or version.metadata), **status})
+
+    return list(map(latest, documents, saved.versions(documents)))
 
 
 def save_parses(

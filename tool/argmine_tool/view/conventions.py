@@ -4,7 +4,7 @@ from argmine.document import Component, Document, Relation
 
 MAX_DEPTH = 7  # deeper components are indented no further
 
-DOUBTFUL = 0.5  # a link with a lower confidence is more likely wrong than right, and is drawn as doubtful
+DOUBTFUL = 0.3  # a link with a lower confidence is drawn as doubtful: on web:dev, most such links are wrong
 NO_ARGUMENT = "no argument found"  # what a view says of a document without components
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
@@ -23,7 +23,7 @@ def is_doubtful(part: Component | Relation) -> bool:
 
 
 def with_confidence(name: str, part: Component | Relation) -> str:
-    """A name followed by the part's confidence, if it has one: ``Claim 93%``, or ``supports 40% (doubtful)``."""
+    """A name followed by the part's confidence, if it has one: ``Claim 93%``, or ``supports 20% (doubtful)``."""
     if part.confidence is None:
         return name
     return f"{name} {part.confidence:.0%}{' (doubtful)' if is_doubtful(part) else ''}"
