@@ -18,7 +18,7 @@ from argmine_papers.potash.baselines.features import Case
 from argmine_papers.potash.baselines.prediction import Prediction
 from argmine_papers.rooney.methods import text_groups
 from argmine_tool.io.sources import read
-from argmine_tool.parser.detection import languages
+from argmine_tool.parser.language import languages
 
 _MOST_FOREIGN = 0.1  # the share of texts in other languages up to which a corpus counts as English
 _MOST_CROSSING = 0.02  # the share of links between paragraphs up to which a passage is a paragraph
@@ -42,8 +42,9 @@ def read_annotated(corpus: str) -> list[Document]:
 
 def choose_tagger(documents: Sequence[Document]) -> str:
     """The English spaCy model for an English corpus, and for any other the rules of ``blank``."""
-    foreign = Counter(names[0] for each in documents if (names := languages(each.text)) and "English" not in names)
-    if foreign.total() <= _MOST_FOREIGN * len(documents):
+    found = [names for each in documents if (names := languages(each.text))]  # a short text has none
+    foreign = Counter(names[0] for names in found if "English" not in names)
+    if foreign.total() <= _MOST_FOREIGN * len(found):
         return MODEL
     notify(
         f"{foreign.total():,} of {len(documents):,} texts are not in English, but mostly in "
