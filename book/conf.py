@@ -48,7 +48,7 @@ html_copy_source = html_show_copyright = False
 # Each chapter's pages, by pattern, so that a new notebook or page of the manual needs no entry here.
 CHAPTERS = {
     "Notebooks": ["notebooks/*"],
-    "Results": ["docs/findings", "figures/README", "docs/methods"],
+    "Results": ["docs/findings", "figures/README", "docs/methods", "docs/parser-results"],
     "Manual": [
         "docs/reproducing",
         "docs/data",
