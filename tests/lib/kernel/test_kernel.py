@@ -205,3 +205,18 @@ kernel = FactoredSequenceKernel(weights=(1,), normalize=False); print(kernel.bac
 def test_nvrtc_compiles_every_entry_without_spills(order, factors, precision):
     report = nvrtc_report(CupyBackend(None).options(Recurrence(1, (1,) * factors, (1,) * order, precision)))
     assert re.findall(r"(\d+) bytes stack frame, (\d+) bytes spill stores", report) == [("0", "0")] * 3, report
+
+
+def test_a_light_order_is_not_lost_to_single_precision(Kernel):
+    x, y = [("a",), ("b",)], [("a",), ("b",), ("c",)]
+    settings = {"n": 3, "decay": 1, "weights": (1,), "order_weights": (1e-60, 0, 1)}
+    assert Kernel(normalize=False, **settings)([x], [y])[0, 0] == pytest.approx(2e-60, rel=1e-6, abs=0)
+
+
+def test_an_overflow_in_one_cell_is_an_error_though_the_others_are_finite():
+    with pytest.raises(InputError, match="overflows"):
+        FactoredSequenceKernel(2, 1, (1e153,), normalize=False, backend="numpy")([["a"] * 200, ["b"]])
+
+
+def test_a_sequence_of_the_greatest_length_is_accepted():
+    assert FactoredSequenceKernel(1, 1, (1,), normalize=False)([["a"] * MAX_LENGTH], [["a"]]) == MAX_LENGTH

@@ -146,3 +146,31 @@ def test_an_explanation_names_the_order_that_decides():
     assert model.explain([]).empty
     with pytest.raises(InputError, match="too many to list"):
         model.explain(["x"] * 1000)
+
+
+def test_the_defaults_are_the_papers():
+    defaults = SequenceKernelSVC().get_params()
+    assert FactoredSequenceKernel().get_params().items() <= defaults.items()
+    assert (defaults["n"], defaults["decay"], defaults["weights"], defaults["C"]) == (2, 1, (1, 1, 1), 1)
+
+
+def test_with_every_sequence_a_landmark_the_margin_is_one_and_class_weights_move_it():
+    X, y = [["a"], ["b"]], ["A", "B"]
+    hard = SequenceKernelSVC(weights=(1,), C=1e4, landmarks=2).fit(X, y)
+    assert hard.decision_function(X) == pytest.approx([-1, 1], abs=0.01)
+    for favoured in y:
+        model = SequenceKernelSVC(weights=(1,), landmarks=2, class_weight={favoured: 20}).fit(X, y)
+        assert model.predict([["neither"]]) == [favoured]
+
+
+def test_one_landmark_is_allowed_and_no_cost_is_not():
+    assert len(SequenceKernelSVC(weights=(1,), landmarks=1).fit(*order_task(6)).support_sequences_) == 1
+    with pytest.raises(InputError):
+        SequenceKernelSVC(weights=(1,), C=0, landmarks=2).fit(*order_task(6))
+
+
+def test_a_decision_is_explained_against_the_runner_up():
+    model = SequenceKernelSVC(weights=(1,), C=10).fit([["a"], ["b"], ["c"]], ["A", "B", "C"])
+    table = model.explain(["a", "a", "c"])
+    assert (table.attrs["label"], table.attrs["against"]) == ("A", "C")
+    assert list(zip(table.subsequence, table.favours, strict=True)) == [("a", "A"), ("a", "A"), ("c", "C")]

@@ -9,6 +9,7 @@ import pytest
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from argmine import Document, corpora, text
+from argmine.corpora.bundled import marked_up
 from argmine.decoding import spanning_forest
 from argmine.errors import InputError
 from argmine.kernel import SequenceKernelSVC
@@ -141,6 +142,12 @@ def test_twins_are_counted():
     assert tables["twins"]["count"].tolist() == [3, 2, 2 * len(one) + len(other), 2 * len(one), agreeing]
     assert 0 < agreeing < 2 * len(one)
     assert +Counter(tables["labels"]["count"].to_dict()) == Counter(each.label for each in one + other + again)
+
+
+def test_sentences_with_the_same_lemmas_are_no_twins():
+    documents = [marked_up(name, f"[C {text}].") for name, text in {"a": "Cars stop", "b": "Car stops"}.items()]
+    tables = CORPUS_STATS.compute(None, CORPUS_STATS.prepare(documents, **BLANK), None)
+    assert tables["twins"]["count"]["sentences with a twin"] == 0
 
 
 def test_a_repeated_phrase_counts_once_and_one_phrase_is_a_whole_share():
