@@ -1,5 +1,6 @@
 """Several corpora in the essays' labels, and the recipes that train on them."""
 
+import shutil
 from dataclasses import asdict, replace
 from itertools import chain
 from random import Random
@@ -112,6 +113,8 @@ def test_a_run_trains_its_start_first_and_counts_as_evaluate_does(tmp_path, monk
     counts = Runner(Store(tmp_path)).record(benchmarks.run_of(recipe, ["sample:test"]))["counts"].loc["sample:test"]
     parser, gold = argmine.load(recipe.folder), corpora.load("sample:test")
     assert parser.description.training["started_from"] == argmine.load(start.folder).description.weights_sha256
+    shutil.rmtree(start.folder)
+    assert recipes.trained(recipe, {}).description == parser.description  # with no data, so it cannot have trained
     parses = list(parser.parse_all(gold))
     for ours, theirs, unlabelled in (("edge", "edge_f1", False), ("unlabelled", "edge_f1_50", True)):
         expected = argmine.evaluate(gold, parses, unlabelled=unlabelled)["counts"][theirs]

@@ -15,7 +15,7 @@ from argmine_papers.lab.tables import Grid, number
 from argmine_tool.evaluation.matching import Comparison
 from argmine_tool.evaluation.scores import without_labels
 
-_DOUBTFUL = 0.3  # the confidence under which the views draw a link as doubtful
+DOUBTFUL = 0.3  # the confidence under which the views draw a link as doubtful
 SCORES = {
     "links": "Links",
     "claims": "Claims",
@@ -26,7 +26,7 @@ SCORES = {
     "wrongly_empty": "An argument, left empty",
 }
 DOUBT = {
-    "doubtful_share": f"Share of the links under {_DOUBTFUL:.0%}",
+    "doubtful_share": f"Share of the links under {DOUBTFUL:.0%}",
     "doubtful_right": "Of those, right",
     "firm_right": "Of the others, right",
 }
@@ -55,7 +55,7 @@ def _tally(gold: Document, raw: Document, given: Document) -> Tally:
     right = links.right(at_half=True)
     counted.update(doubtful=0, doubtful_right=0, firm=0, firm_right=0)
     for link in links.predicted.relations:
-        kind = "doubtful" if link.confidence is not None and link.confidence < _DOUBTFUL else "firm"
+        kind = "doubtful" if link.confidence is not None and link.confidence < DOUBTFUL else "firm"
         counted.update({kind: 1, f"{kind}_right": link.id in right})
     return counted
 

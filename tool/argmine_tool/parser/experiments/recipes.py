@@ -133,6 +133,7 @@ def divided(recipe: Recipe, data: Mapping[str, Parts]) -> Parts:
 
 def trained(recipe: Recipe, data: Mapping[str, Parts]) -> "Parser":
     """Train a recipe's parser after those that it starts from, or load it if that was done before."""
+    from argmine_tool.parser.loading import load
     from argmine_tool.parser.store import PARSERS
     from argmine_tool.parser.train import fit
     from argmine_tool.parser.transfer import Start
@@ -140,6 +141,8 @@ def trained(recipe: Recipe, data: Mapping[str, Parts]) -> "Parser":
     start = None
     if recipe.start:
         if not PARSERS.holds_model(recipe.start.folder):
+            if PARSERS.holds_model(recipe.folder):  # copied there without its earlier stages, as from a release
+                return load(recipe.folder)
             trained(recipe.start, data)
         start = Start(*PARSERS.load(recipe.start.folder))
     settings = Settings(**recipe.settings)
