@@ -33,7 +33,7 @@ def report(found: Verification) -> str:
         share = f"{len(outcomes) / len(item.runs):.1%}"
         table.append([item.name, str(len(item.runs)), str(len(outcomes)), share, _largest(outcomes), result])
     tolerances = {
-        f"{run.method} {run.method.tolerance:g}" for item in found.items for run in item.runs if run.method.tolerance
+        f"{run.method} on {run.corpus} {run.tolerance:g}" for item in found.items for run in item.runs if run.tolerance
     }
     rule = f"{_RULE} ({', '.join(sorted(tolerances))})." if tolerances else f"{_RULE}."
     parts += ["## Figures and tables", as_markdown(table, rule).strip()]

@@ -105,9 +105,9 @@ def _obtainable(found: Verification) -> list[Run]:
     """The runs that can be computed here. Corpora are downloaded where that is allowed."""
     runs = list({run.key: run for item in found.items for run in item.runs}.values())
     for run in runs:
-        if run.method.tolerance is None:
+        if run.tolerance is None:
             found.obstacles[f"The {run.method} runs"] = "a rerun cannot check them."
-    runs = [run for run in runs if run.method.tolerance is not None]
+    runs = [run for run in runs if run.tolerance is not None]
     for corpus in sorted({run.corpus for run in runs}):
         try:
             if not corpora.is_present(corpus):
@@ -147,7 +147,7 @@ def _recompute(waiting: list[Run], found: Verification, deadline: float, say: Ca
             found.obstacles[f"The {run.method} on {run.corpus}"] = str(error)
             waiting = [other for other in waiting if (other.method, other.corpus) != (run.method, run.corpus)]
             continue
-        found.outcomes[run.key] = outcome = compare(found.records[run.key], computed, run.method.tolerance or 0)
+        found.outcomes[run.key] = outcome = compare(found.records[run.key], computed, run.tolerance or 0)
         say(f"{run.key}: {f'DIFFERS, {outcome.fault}' if outcome.fault else 'agrees'}")
         checked.update(kinds(run))
         recorded_seconds += found.records[run.key].origin["seconds"]

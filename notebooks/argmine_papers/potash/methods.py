@@ -137,15 +137,19 @@ def _probe_overlap(method: Method) -> Tables:
     return method.compute(Run(method, "sample"), documents, ([first.id, third.id, "joined"], [second.id]))
 
 
-# A method's name is part of its records' keys, and is their folder in results/. On a fold of the microtexts, the
-# pointer model's F1 has a standard deviation of about .035 over seeds; the tolerance allows three times that.
+def _tolerance(run: Run) -> float:
+    """About three standard deviations of a macro F1: over the microtexts' small folds, and over seeds on the essays."""
+    return 0.15 if run.corpus == "microtexts" else 0.05
+
+
+# A method's name is part of its records' keys, and is their folder in results/.
 POINTER = Method(
     "pointer",
     _pointer,
     passages,
     probe=_probe_pointer,
     title="pointer model",
-    tolerance=0.1,
+    tolerance=_tolerance,
     seconds_spent=_seconds_spent,
 )
 BASELINES = Method("rivals", _baselines, cases, probe=_probe_baselines, title="baseline code")

@@ -46,9 +46,9 @@ class Method:
         are used only while it gives what it gave when they were computed.
     title : str, optional
         What messages call the method, and the folder of its probes. By default its name.
-    tolerance : float or None
-        How far an F1 of a training may lie from its record's when `argmine verify` computes it again. 0 says that the
-        method is deterministic, and None that a rerun cannot check it, as with timings.
+    tolerance : float, callable or None
+        How far an F1 of a training may lie from its record's when `argmine verify` computes it again, or a function
+        that gives this for a run. 0 says that the method is deterministic, and None that a rerun cannot check it.
     version : int
         Part of its records' keys. A method without a probe raises it when its results change.
     seconds_spent : callable, optional
@@ -61,7 +61,7 @@ class Method:
     _: KW_ONLY
     probe: Callable[["Method"], Tables] | None = None
     title: str = ""
-    tolerance: float | None = 0
+    tolerance: float | Callable[["Run"], float] | None = 0
     version: int = 1
     seconds_spent: Callable[["Run"], float] | None = None
 
@@ -126,6 +126,11 @@ class Run:
             keyed[part] = dict(item for item in keyed[part].items() if item not in EARLIER_VALUES.items())
         digest = hashlib.sha256(json.dumps(keyed, sort_keys=True).encode()).hexdigest()[:12]
         return f"{self.method.name}/" + "-".join(filter(None, (self.corpus, self.split, digest)))
+
+    @property
+    def tolerance(self) -> float | None:
+        """Its method's tolerance for this run."""
+        return self.method.tolerance(self) if callable(self.method.tolerance) else self.method.tolerance
 
     @property
     def checkpoint(self) -> Path:
