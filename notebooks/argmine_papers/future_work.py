@@ -74,7 +74,10 @@ class Answers:
     def summarise(self, name: str, findings: Sequence[Finding]) -> None:
         """Save and show all the verdicts, as a plot and as a table."""
         card = Scorecard(findings, self.margin)
-        self.lab.figure(f"{name}_plot", _plot(card), "Open questions, plotted: each statement's effect in our runs.")
+        caption = (
+            "Open questions, plotted: each statement's effect. An interval that reaches the edge goes on beyond it."
+        )
+        self.lab.figure(f"{name}_plot", _plot(card), caption)
         self.lab.table(name, card.cells(), "Open questions: the answers to what the papers left open.", _grid(card))
 
 
@@ -89,8 +92,8 @@ def _grid(card: Scorecard, *unwanted: str) -> Grid:
 def _plot(card: Scorecard) -> Figure:
     figure, rows = Figure((PAGE, 0.25 * len(card.findings) + 1.1)), range(len(card.findings))
     axes = figure.subplots()
-    ends = np.array([each.answers[GENERAL].interval for each in card.findings])
-    limits = min(ends.min(), -card.margin) - 0.01, max(ends.max(), card.margin) + 0.01
+    effects = [each.answers[GENERAL].interval.effect for each in card.findings]
+    limits = min(0, *effects) - 0.07, max(0, *effects) + 0.07  # one wide interval must not squeeze all the others
     least, most = np.clip([each.claim.region(card.margin) for each in card.findings], *limits).T
     axes.barh(rows, most - least, 0.7, least, color="#E4F0F8", label="effects under which the statement is true")
     for row, each in enumerate(card.findings):
