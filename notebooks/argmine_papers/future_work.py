@@ -1,7 +1,7 @@
 """The probes, the tables and the plot of notebook 14, whose cells hold the experiments."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,11 +26,14 @@ _TINY: dict[str, Any] = {"input_size": 16, "encoder_size": 8, "epochs": 4, "lear
 
 
 def probe_kernel(method: Method) -> Tables:
-    """A cross-validation on each kind of unit. Without a dependency parser it cannot see the rules for clauses."""
-    settings = {"sentence": {"n": 3, "training_size": 100}, "clause": {"n": 2}}
-    return on_sample(
-        {unit: Run(method, "sample", "", 0, {"model": BLANK, "unit": unit}, settings[unit]) for unit in settings}
-    )
+    """A cross-validation over clauses.
+
+    Without a dependency parser only semicolons and colons end a clause, so the sample's commas become semicolons. The
+    rules that read the parse go unseen: after a change to those, raise the method's `version`.
+    """
+    documents = [replace(each, text=each.text.replace(",", ";")) for each in corpora.load("sample")]
+    run = Run(method, "sample", settings={"n": 3, "training_size": 150})
+    return method.compute(run, method.prepare(documents, model=BLANK, unit="clause"), None)
 
 
 def pointer_probe(network: type[Network], presets: Sequence[str] = ()) -> Callable[[Method], Tables]:
