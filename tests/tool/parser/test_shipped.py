@@ -20,16 +20,19 @@ from argmine_papers.runs.runner import Runner
 from argmine_tool.evaluation.diagnosis import verdicts
 from argmine_tool.evaluation.matching import count_table
 from argmine_tool.parser.corpus import divided
+from argmine_tool.parser.experiments import everyday
+from argmine_tool.parser.experiments.benchmarks import run_of
 from argmine_tool.parser.experiments.experiments import GIVEN, RAW_TEXT, Parsing
-from argmine_tool.parser.experiments.models import Models
+from argmine_tool.parser.experiments.models import MODELS, WEB, Models
 from argmine_tool.parser.settings import SHIPPED, Settings
 from argmine_tool.parser.store import PARSERS
 from argmine_tool.parser.train import identity
+from argmine_tool.view import conventions
 from argmine_tool.view.terminal import tree
 from support import ROOT, missing, notes
 
 SENTENCE = "Smoking should be banned because it harms others."
-NAMES = ["general", "multilingual", "essays", "cdcp"]
+NAMES = ["general", "open", "multilingual", "essays", "cdcp"]
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +54,7 @@ def test_the_weights_are_those_of_the_records(record):
     digests = {name: hashlib.sha256(each).hexdigest() for name, each in weights.items()}
     assert digests == {name: benchmark_record(name)["training"].weights_sha256.iloc[0] for name in NAMES}
     assert digests["essays"] == record["training"].weights_sha256.iloc[0]
-    assert sum(map(len, weights.values())) < 45e6
+    assert sum(map(len, weights.values())) < 39e6
 
 
 def test_essays_gives_the_recorded_counts_again(essays, record, real_corpora):
@@ -85,8 +88,34 @@ def test_cdcp_gives_its_recorded_edges_again_and_owes_nothing_to_another_corpus(
     assert argmine.evaluate(gold, parses)["edge_f1"] == pytest.approx(recorded, abs=0.025)
 
 
-def test_the_default_has_the_labels_of_essays(shipped_parser):
-    ours, theirs = shipped_parser.description.scheme, PARSERS.load(SHIPPED / "essays")[0].scheme
+@pytest.mark.parametrize("name", ["general", "open"])
+def test_the_everyday_parsers_give_their_recorded_counts_on_web_again(name, shipped_parser, real_corpora):
+    gold = corpora.load("web:test")[::3]
+    parses = list(argmine.load(name).parse_all(gold))
+    counts = everyday.counts(gold, parses, gold).filter(regex="^(links|claims|rightly|wrongly)")
+    recorded = Store(shipped("results")).get(run_of(MODELS[name][0], [WEB]))[WEB].loc[counts.index, counts.columns]
+    # On another processor a text may get another main claim, and with it other links.
+    pd.testing.assert_series_equal(counts.sum(), recorded.sum(), atol=3, rtol=0.25)
+
+
+@pytest.mark.parametrize("name", ["general", "open"])
+def test_a_text_that_argues_nothing_has_no_components(name, shipped_parser):
+    plain = [
+        "What time does the pharmacy close on Sundays?",
+        "Preheat the oven. Rub the butter into the flour, add the sugar, and bake for twenty minutes.",
+        "The committee met on Tuesday and approved the minutes. Its next meeting is in May.",
+    ]
+    *empty, argued = argmine.load(name).parse_all([*plain, SENTENCE])
+    assert argued.relations and not any(each.components for each in empty)
+
+
+def test_the_views_doubt_the_links_that_the_records_count_as_doubtful():
+    assert conventions.DOUBTFUL == everyday.DOUBTFUL
+
+
+@pytest.mark.parametrize("name", ["general", "open"])
+def test_the_everyday_parsers_have_the_labels_of_essays(name):
+    ours, theirs = PARSERS.load(SHIPPED / name)[0].scheme, PARSERS.load(SHIPPED / "essays")[0].scheme
     assert (ours.types, ours.links, ours.attributes) == (theirs.types, theirs.links, theirs.attributes)
     assert not ours.several_targets
 
@@ -117,14 +146,14 @@ def test_its_curves_are_those_of_the_development_essays(essays, real_corpora):
     assert found.confidence.tolist() == pytest.approx(found.right.tolist(), abs=0.03)
 
 
-def test_the_readme_shows_real_parses(shipped_parser, essays):
+def test_the_manual_shows_real_parses(shipped_parser, essays):
     def without_confidences(text):
         return re.sub(r" \d+%|[\s│]+", "", text)
 
-    readme = (ROOT / "README.md").read_text("utf-8")
-    shown = [tree(each).partition("\n")[2] for each in (shipped_parser.parse(SENTENCE), essays.parse(ESSAY))]
-    assert without_confidences(ESSAY) in without_confidences(readme.replace("\n>", "\n"))
-    assert all(without_confidences(each) in without_confidences(readme) for each in (SENTENCE, *shown))
+    for page, parser, text in (("README.md", shipped_parser, SENTENCE), ("docs/parsing.md", essays, ESSAY)):
+        written = without_confidences((ROOT / page).read_text("utf-8").replace("\n>", "\n"))
+        assert without_confidences(text) in written
+        assert without_confidences(tree(parser.parse(text)).partition("\n")[2]) in written
 
 
 def test_wrapping_changes_nothing_but_the_offsets(shipped_parser):

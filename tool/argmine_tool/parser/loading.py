@@ -28,7 +28,7 @@ def load(
     ----------
     model : str or path, optional
         The folder of a trained parser, or the name of a shipped one: ``general``, which is the default,
-        ``multilingual``, ``essays`` or ``cdcp``.
+        ``open``, ``multilingual``, ``essays`` or ``cdcp``.
     encoder : path, optional
         A folder with a copy of the parser's encoder. Without it, the encoder is downloaded once.
     device : {"auto", "cpu", "cuda"}

@@ -1,6 +1,6 @@
 """The tables of our parsers: on each benchmark, across genres, and how far their confidences hold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -10,8 +10,8 @@ from argmine_papers.lab.cells import cells, once
 from argmine_papers.runs.profiles import Profile
 from argmine_papers.runs.record import Record
 from argmine_papers.runs.runner import Runner
-from argmine_tool.parser.experiments import recipes
-from argmine_tool.parser.experiments.benchmarks import JOINED, SURE, run_of
+from argmine_tool.parser.experiments import everyday, recipes
+from argmine_tool.parser.experiments.benchmarks import BLANKS, JOINED, SURE, run_of
 from argmine_tool.parser.experiments.recipes import Recipe
 from argmine_tool.parser.settings import TINY
 
@@ -24,15 +24,26 @@ TESTS = {
     "German microtexts": "microtexts-de",
 }
 _ENGLISH = list(TESTS)[:-1]
-LEFT_OUT = "general without CDCP"
+WEB = "web:test"  # scored in a run of its own
+LEFT_OUT, EARLIER = "general without CDCP", "general of 0.3.0"
 # Each parser's recipe and test sets, after those that it starts from.
 MODELS = {
     "essays": (recipes.ESSAYS, _ENGLISH),
     LEFT_OUT: (recipes.WITHOUT_CDCP, ["CDCP", "Microtexts"]),
-    "general": (recipes.FIVE_CORPORA, _ENGLISH),
+    EARLIER: (recipes.FIVE_CORPORA, _ENGLISH),
+    "general": (recipes.GENERAL, _ENGLISH),
+    "open": (recipes.OPEN, _ENGLISH),
     "multilingual": (recipes.MULTILINGUAL, list(TESTS)),
     "cdcp": (recipes.CDCP, ["CDCP"]),
     "trained for AbstRCT": (recipes.ABSTRCT, ["AbstRCT"]),
+}
+_ON_WEB = ("general", "open", EARLIER)
+_STAGES = {
+    EARLIER: recipes.FIVE_CORPORA,
+    "general, its last stage but one": recipes.WITH_EVERYDAY,
+    "general": recipes.GENERAL,
+    "open, its first stage": recipes.OPEN_START,
+    "open": recipes.OPEN,
 }
 # The parsers that have each benchmark's labels. The first is its specialist.
 _BENCHMARKS = {"Essays": ["essays", "general", "multilingual"], "CDCP": ["cdcp"], "AbstRCT": ["trained for AbstRCT"]}
@@ -41,7 +52,8 @@ SEEDS = 3  # of a specialist. A shipped parser is always seed 0
 PUBLISHED = {
     "Essays: Kawarada et al. 2024": {"component": 0.80, "relation": 0.61},
     "Essays: Bao et al. 2022": {"component": 0.761, "relation": 0.503},
-    "CDCP: Kawarada et al. 2024, FLAN-T5-Base": {"component": 0.588, "edge": 0.248},
+    "CDCP: Kawarada et al. 2024, FLAN-T5-Base, by tokens": {"component": 0.668, "edge": 0.232},
+    "CDCP with final blanks: Kawarada et al. 2024, FLAN-T5-Base": {"component": 0.588, "edge": 0.248},
     "AbstRCT: Kawarada et al. 2024, FLAN-T5-Base": {"component": 0.726, "edge": 0.389},
 }
 
@@ -73,8 +85,27 @@ class Models:
             seeds = [self._counts(record, TESTS[test]) for record in (self.record(specialist), *reruns)]
             rows[f"{test}: {specialist}"] = pd.DataFrame(map(_f1, seeds))
             rows |= {f"{test}: {model}": once(self._scores(model, test)) for model in others}
-            rows |= {name: pd.DataFrame() for name in PUBLISHED if name.startswith(test)}
+            rows |= {name: pd.DataFrame() for name in PUBLISHED if name.startswith(f"{test}:")}
+            if test == "CDCP":
+                rows |= self._cdcp_with_blanks()
         return cells(rows, PUBLISHED, ["component", "edge", "relation", "attack"])
+
+    def _cdcp_with_blanks(self) -> dict[str, pd.DataFrame]:
+        test, name = TESTS["CDCP"] + BLANKS, f"CDCP{BLANKS}"
+        ours = once(_f1(self._counts(self._record(recipes.CDCP, [test]), test)))
+        return {f"{name}: cdcp, seed 0": ours} | {each: pd.DataFrame() for each in PUBLISHED if each.startswith(name)}
+
+    def on_web(self, scores: Iterable[str] = everyday.SCORES) -> pd.DataFrame:
+        """The parsers for everyday text, and the default that they replace, on web's test set."""
+        return self._everyday({model: MODELS[model][0] for model in _ON_WEB}, WEB, scores)
+
+    def tries_on_web(self) -> pd.DataFrame:
+        """The stages of those parsers, and some short trainings, on web's development set."""
+        return self._everyday(_STAGES, "web:dev", everyday.SCORES)
+
+    def _everyday(self, named: dict[str, Recipe], test: str, scores: Iterable[str]) -> pd.DataFrame:
+        tables = {name: self._record(recipe, [test])[self._scored_as(test)] for name, recipe in named.items()}
+        return cells(everyday.with_intervals(tables, scores))
 
     def candidates(self) -> pd.DataFrame:
         """The recipes that were compared for each specialist, on its development set."""
@@ -94,11 +125,13 @@ class Models:
 
     def details(self) -> pd.DataFrame:
         """Each parser on each test set, in its own labels: exact F1, and the expected calibration error."""
-        rows = {
-            f"{model}: {test}": once({**self._scores(model, test), **self._calibration_errors(model, test)})
-            for model, (_, tests) in MODELS.items()
-            for test in tests
-        }
+        rows = {}
+        for model, (recipe, tests) in MODELS.items():
+            scored = {"Web": (self._record(recipe, [WEB]), WEB)} if model in _ON_WEB else {}
+            scored |= {test: (self.record(model), TESTS[test]) for test in tests}
+            for test, (record, source) in scored.items():
+                errors = self._calibration_errors(record, source)
+                rows[f"{model}: {test}"] = once({**_f1(self._counts(record, source)), **errors})
         return cells(rows, metrics=["component", "edge", "attack", "component_error", "relation_error"])
 
     def sure_links(self, unseen: Sequence[tuple[str, str]]) -> pd.DataFrame:
@@ -132,11 +165,11 @@ class Models:
     def _scores(self, model: str, test: str) -> pd.Series:
         return _f1(self._counts(self.record(model), TESTS[test]))
 
-    def _calibration_errors(self, model: str, test: str) -> dict[str, float]:
+    def _calibration_errors(self, record: Record, source: str) -> dict[str, float]:
         """The gap between mean confidence and the share that is right, averaged over the bins by their sizes."""
         errors = {}
         for part in ("component", "relation"):
-            bins = self.record(model)["calibration"].filter(like=f"{self._scored_as(TESTS[test])}/{part} ", axis=0)
+            bins = record["calibration"].filter(like=f"{self._scored_as(source)}/{part} ", axis=0)
             if len(bins):
                 errors[f"{part}_error"] = (bins.right - bins.confidence).abs().sum() / bins["count"].sum()
         return errors
