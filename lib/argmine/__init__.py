@@ -57,6 +57,8 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that `import argmine` loads neither torch nor spaCy."""
     if name in _FUNCTIONS:
         return getattr(import_module(_FUNCTIONS[name]), name)
+    if name == "spacy_component":  # spaCy loads this entry point for every pipeline, even where tool/ has been deleted
+        return find_spec("argmine_tool") and import_module("argmine_tool.spacy_component")
     if name in __all__:
         return import_module(f"argmine.{name}")
     raise AttributeError(f"module 'argmine' has no attribute {name!r}")

@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+import torch._dynamo  # it lists torch's functions on import, which must happen before they are replaced
 
 import argmine
 from argmine._support.devices import choose_device
