@@ -12,6 +12,15 @@ from support import ROOT
 MOST_LINES = 6000
 
 
+def hiding(packages):
+    """Code after which these packages are as if not installed."""
+    return f"""
+from importlib.machinery import PathFinder
+find = PathFinder.find_spec
+PathFinder.find_spec = lambda name, *more: None if name in {packages} else find(name, *more)
+"""
+
+
 def test_the_library_is_small_and_holds_no_weights():
     files = [path for path in (ROOT / "lib").rglob("*.*") if "__pycache__" not in path.parts]
     assert sum(len(path.read_bytes().splitlines()) for path in files if path.suffix in (".py", ".cu")) <= MOST_LINES
@@ -22,8 +31,7 @@ def test_the_library_is_small_and_holds_no_weights():
 def test_both_methods_train_with_numpy_scikit_learn_numba_and_torch_alone():
     absent = "argmine_papers argmine_tool lxml matplotlib pandas pooch psutil pydantic safetensors spacy tqdm"
     code = f"""
-import sys
-sys.modules.update(dict.fromkeys({absent.split()}))
+{hiding(absent.split())}
 from argmine.kernel import SequenceKernelSVC
 from argmine.pointer import JointPointer
 from toy_passages import toy_passages
@@ -40,7 +48,7 @@ def without_tool(tmp_path_factory):
     for folder in ("lib", "notebooks", "results"):
         shutil.copytree(ROOT / folder, root / folder)
     # The environment's own link to tool/ is cut as well.
-    (root / "sitecustomize.py").write_text("import sys; sys.modules['argmine_tool'] = None")
+    (root / "sitecustomize.py").write_text(hiding(["argmine_tool"]))
     return root
 
 
