@@ -101,7 +101,8 @@ class Models:
 
     def tries_on_web(self) -> pd.DataFrame:
         """The stages of those parsers, and some short trainings, on web's development set."""
-        return self._everyday(_STAGES, "web:dev", everyday.SCORES)
+        short = {f"short: {name}": recipe for name, recipe in recipes.SHORT_TRIES.items()}
+        return self._everyday(_STAGES | short, "web:dev", everyday.SCORES)
 
     def _everyday(self, named: dict[str, Recipe], test: str, scores: Iterable[str]) -> pd.DataFrame:
         tables = {name: self._record(recipe, [test])[self._scored_as(test)] for name, recipe in named.items()}

@@ -221,7 +221,7 @@ CANDIDATES = {
 }
 
 
-# Short trainings from no other parser, each of which differs from the first in one thing.
+# Short trainings from no other parser, of which the later ones each differ from the first in one thing.
 _SHORT = {"epochs": 2, "excerpts": 0, "gate": 0.8}
 SHORT_TRIES = {
     "web": Recipe({"web": 1}, _SHORT),
