@@ -39,7 +39,7 @@ def accuracy(cells: pd.DataFrame, parameter: str) -> Figure:
     overall.legend(loc="upper left")
     overall.margins(y=0.3)
     for place, (label, (colour, marker)) in enumerate(zip(LABELS, SERIES, strict=False)):
-        style = {"color": colour, "marker": marker, "label": label}
+        style = {"color": colour, "marker": marker, "label": "None (not argumentative)" if label == "None" else label}
         _series(by_label, cells[cells.metric == label], parameter, (place - 1.5) * 0.05, **style)
     by_label.set(title="By gold label", ylim=(0, 1), ylabel="Recall (mean ± sd over folds)")
     by_label.legend(loc="center left", bbox_to_anchor=(1, 0.5))

@@ -21,7 +21,7 @@ from argmine_papers.runs.probes import Behaviour, behaviour_of
 from argmine_papers.runs.record import FIRST, Record, Store, file_of
 from argmine_papers.runs.run import Method, Run
 
-Outcome = tuple[Run, Record | Exception]
+Outcome = tuple[str, Record | Exception]  # with the run's key, since a worker has only a copy of the run
 _SECONDS_UNASKED = 300  # what replacing the records of changed code may cost without `fresh`
 
 
@@ -104,8 +104,9 @@ class Runner:
             from tqdm import tqdm
 
             outcomes = tqdm(outcomes, "Computing runs", len(runs), leave=False, file=self.progress)
-        failures = []
-        for run, outcome in outcomes:
+        failures, asked = [], {run.key: run for run in runs}
+        for key, outcome in outcomes:
+            run = asked[key]
             if isinstance(outcome, Exception):
                 failures.append(outcome)
             else:
@@ -206,5 +207,5 @@ def _attempt(run: Run, prepared: Any, split: Split | None, behaviour: Behaviour)
         earlier = run.method.seconds_spent(run) if run.method.seconds_spent else 0
         tables = run.method.compute(run, prepared, split)
     except Exception as error:
-        return run, error
-    return run, Record.of(run.description, tables, earlier + time.perf_counter() - started)
+        return run.key, error
+    return run.key, Record.of(run.description, tables, earlier + time.perf_counter() - started)

@@ -95,6 +95,12 @@ def test_workers_with_other_code_compute_nothing(tmp_path, monkeypatch):
     assert not list(tmp_path.glob("census/*"))
 
 
+@pytest.mark.slow
+def test_workers_compute_a_method_that_a_cell_defines(tmp_path):
+    runs = [replace(scaling(2.0), seed=seed) for seed in range(2)]
+    assert [each["result"].value.item() for each in Runner(Store(tmp_path), jobs=2).records(runs)] == [20, 20]
+
+
 def test_costly_records_are_replaced_only_when_asked_and_that_can_be_resumed(tmp_path):
     store = Store(tmp_path)
     before, after = ([replace(scaling(factor), seed=seed) for seed in range(2)] for factor in (2.0, 3.0))
