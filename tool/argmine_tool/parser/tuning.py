@@ -27,6 +27,7 @@ def tune(parser: Parser, development: Sequence[Document]) -> None:
     if sum(len(document.relations) for document in development) >= _FEWEST_RELATIONS:
         edge_f1 = parser.edge_f1_by_bias(development, _LINK_BIASES)
         parser.description = replace(parser.description, link_bias=max(edge_f1, key=edge_f1.__getitem__))
+    # A gate is the sign of a corpus with everyday texts, which need another calibration than essays.
     curves = fit_curves(*parser.compare(development), essays_apart=bool(parser.network.heads.gate))
     parser.description = replace(parser.description, calibration=curves)
 
