@@ -72,7 +72,7 @@ def test_a_folder_wins_over_a_name_only_if_it_holds_a_parser(tiny_model, tmp_pat
     assert folder_of("essays") == SHIPPED / "essays"
     shutil.copytree(tiny_model, "essays", dirs_exist_ok=True)
     assert folder_of("essays").resolve() == tmp_path / "essays"
-    with pytest.raises(InputError, match=r"none of the shipped parsers \(cdcp, essays, general, multilingual\)"):
+    with pytest.raises(InputError, match=r"none of the shipped parsers \(cdcp, essays, general, multilingual, open\)"):
         argmine.load("legal")
 
 
