@@ -148,8 +148,19 @@ def _probe_corpus_stats(method: Method) -> Tables:
     return on_sample({name: Run(method, "sample", reading=reading) for name, reading in readings.items()})
 
 
-KERNEL = Method("kernel", _kernel, labelled_sentences, probe=_probe_kernel, title="sequence kernel")
-TFIDF = Method("tfidf", _tfidf, labelled_sentences, probe=_probe_tfidf, title="TF-IDF baseline")
+# The exact SVM gives the same counts on every processor. L-BFGS, which fits the other two classifiers, stops at a point
+# that depends on rounding, so a few of their 3,600 decisions may fall the other way.
+_ROUNDING = 0.005
+
+
+def _kernel_tolerance(run: Run) -> float:
+    return _ROUNDING if run.settings["landmarks"] else 0
+
+
+KERNEL = Method(
+    "kernel", _kernel, labelled_sentences, probe=_probe_kernel, title="sequence kernel", tolerance=_kernel_tolerance
+)
+TFIDF = Method("tfidf", _tfidf, labelled_sentences, probe=_probe_tfidf, title="TF-IDF baseline", tolerance=_ROUNDING)
 CORPUS_STATS = Method(
     "census", _corpus_stats, labelled_sentences, probe=_probe_corpus_stats, title="count of sentences"
 )

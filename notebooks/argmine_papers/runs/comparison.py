@@ -1,7 +1,8 @@
 """Whether a result that was computed again agrees with its record."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -41,7 +42,8 @@ def compare(recorded: Record, computed: Record, tolerance: float) -> Outcome:
     if _on_cpu(recorded) and _on_cpu(computed):
         pairs = zip(before[:_FIRST_EPOCHS], after, strict=False)
         faults += [f"an early loss is {b:g}, recorded as {a:g}" for a, b in pairs if abs(a - b) > _FIRST_LOSSES]
-    scored = [pair for pair in _counts(recorded, computed) if pair[0].columns.str.endswith(" tp").any()]
+    tallied = ((_tallied(old), _tallied(new)) for old, new in _counts(recorded, computed))
+    scored = [pair for pair in tallied if pair[0].columns.str.endswith(" tp").any()]
     if any(not _gold(old).equals(_gold(new)) for old, new in scored):
         faults.append("the gold counts differ")
     for old, new in scored[:1]:  # the main table; the others count parts of it, whose scores vary more
@@ -77,6 +79,18 @@ def _counts(recorded: Record, computed: Record) -> Iterator[tuple[pd.DataFrame, 
         old, new = (each[name].select_dtypes("integer") for each in (recorded, computed))
         if not old.empty:
             yield old.align(new, fill_value=0)
+
+
+def _tallied(counts: pd.DataFrame) -> pd.DataFrame:
+    """Turn confusion counts, in columns named ``gold>predicted``, into each label's tp, fp and fn."""
+    if not counts.columns.str.contains(">").all():
+        return counts
+    tallies: dict[str, Any] = defaultdict(int)
+    for column in counts:
+        gold, predicted = column.split(">")
+        for name in [f"{gold} tp"] if gold == predicted else [f"{gold} fn", f"{predicted} fp"]:
+            tallies[name] += counts[column]
+    return pd.DataFrame(tallies)
 
 
 def _gold(counts: pd.DataFrame) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from argmine import corpora
 from argmine_papers.lab import verify
 from argmine_papers.paths import shipped
 from argmine_papers.potash.experiments import Potash
+from argmine_papers.rooney.experiments import Rooney
 from argmine_papers.runs.comparison import compare
 from argmine_papers.runs.profiles import PROFILES
 from argmine_papers.runs.record import Store, Table
@@ -114,3 +115,17 @@ class TestComparison:
     def test_a_deterministic_method_must_give_the_same_tables(self, change):
         record = RECORDS.get(STUDY.microtexts("MP+p")[0])
         assert compare(record, changed(record, "MP+p", change), 0).fault
+
+    def test_a_sentence_may_get_another_label_but_not_vanish(self):
+        def shifted(less, more):
+            def change(table):
+                table.loc["0", ["None>None", "None>Premise"]] += [-less, more]
+                return table
+
+            return changed(record, "folds", change)
+
+        run = Rooney(None, PROFILES["standard"]).tfidf()
+        record = RECORDS.get(run)
+        assert not compare(record, shifted(1, 1), run.tolerance).fault
+        assert "gold counts" in compare(record, shifted(1, 0), run.tolerance).fault
+        assert "an F1 differs" in compare(record, shifted(60, 60), run.tolerance).fault
