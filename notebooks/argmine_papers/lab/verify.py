@@ -106,7 +106,7 @@ def _obtainable(found: Verification) -> list[Run]:
     runs = list({run.key: run for item in found.items for run in item.runs}.values())
     for run in runs:
         if run.tolerance is None:
-            found.obstacles[f"The {run.method} runs"] = "a rerun cannot check them."
+            found.obstacles[f"The {run.method} runs"] = "timings and the parser's long trainings are not repeated."
     runs = [run for run in runs if run.tolerance is not None]
     for corpus in sorted({run.corpus for run in runs}):
         try:
