@@ -41,7 +41,7 @@ def interface_grid(entries: pd.DataFrame) -> Grid:
     rows = [["Interface", "Input", "Seconds", "Larger input", "Seconds"]]
     for name, timed in entries.groupby("name", sort=False):
         pairs = [cell for each in timed.itertuples() for cell in (each.input, _seconds(each.seconds))]
-        rows.append([str(name), *pairs, "", ""][:5])
+        rows.append([cell.replace("`", "") for cell in (str(name), *pairs, "", "")[:5]])
     return rows
 
 
