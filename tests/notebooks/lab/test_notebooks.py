@@ -29,6 +29,7 @@ def committed_files_stay(monkeypatch):
             path: path.stat().st_mtime_ns
             for name in ("figures", "results", "notebooks")
             for path in (ROOT / name).rglob("*")
+            if path.is_file() and "__pycache__" not in path.parts
         }
 
     monkeypatch.setenv("https_proxy", "http://127.0.0.1:9")  # a run that lacks its record must fail, not download
