@@ -10,6 +10,11 @@ def pytest_ignore_collect(collection_path, config):
     return None
 
 
+def pytest_itemcollected(item):
+    if item.name.endswith("sweeps.collect"):  # its example executes a notebook
+        item.add_marker("slow")
+
+
 @pytest.fixture(autouse=True)
 def _examples_run_in_an_empty_folder(request, tmp_path_factory, monkeypatch):
     if isinstance(request.node, pytest.DoctestItem):

@@ -80,6 +80,7 @@ def test_empty_and_one_token_sequences(Kernel):
     assert (Kernel()([]).shape, Kernel()(X, []).shape, Kernel().diag([]).shape) == ((0, 0), (4, 0), (0,))
 
 
+@pytest.mark.slow
 def test_many_tiles_with_duplicates_in_any_order(Kernel):
     X = random_sequences(110, 22)
     X += X[:20]

@@ -70,6 +70,7 @@ def device(request, monkeypatch):
     return "cuda" if request.param == "cuda" else "cpu"
 
 
+@pytest.mark.slow
 def test_it_learns_to_point(device):
     model = JointPointer(device=device, **SMALL, dropout=0.1, epochs=30, keep="last").fit(
         toy_passages(160), progress=False

@@ -15,6 +15,7 @@ from timing import charge, stopped_clock  # noqa: F401
 pytestmark = pytest.mark.usefixtures("stopped_clock")
 
 
+@pytest.mark.slow
 def test_calls_take_turns_and_each_gets_its_median():
     order, costs = [], {"a": iter([5, 1, 2]), "b": iter([7, 90, 8])}
 

@@ -9,6 +9,7 @@ import argmine
 from support import debate, save
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "heavy"),
     [

@@ -33,6 +33,7 @@ def shape(document):
     return sorted((words[r.source], words.get(words[r.target], words[r.target]), r.type) for r in document.relations)
 
 
+@pytest.mark.slow
 @given(document=documents())
 def test_json_round_trip(tmp_path, document):
     for name, count in (("one.json", 1), ("array.json", 2), ("lines.jsonl", 2), ("none.jsonl", 0)):
@@ -70,6 +71,7 @@ def survivors(document, back, kind):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["brat", "aif", "xaif", "conll"])
 @settings(max_examples=100)
 @given(document=documents())

@@ -49,6 +49,7 @@ def benchmark_record(name):
     return Models(Runner(Store(shipped("results"))), PROFILES["standard"]).record(name)
 
 
+@pytest.mark.slow
 def test_the_weights_are_those_of_the_records(record):
     weights = {path.parent.name: path.read_bytes() for path in SHIPPED.glob("*/weights.safetensors")}
     digests = {name: hashlib.sha256(each).hexdigest() for name, each in weights.items()}

@@ -59,6 +59,7 @@ def read(
 
     Examples
     --------
+    >>> from pathlib import Path
     >>> _ = Path("road.txt").write_text("Close the road. It is loud.")
     >>> _ = Path("road.ann").write_text("T1\\tClaim 0 14\\tClose the road")
     >>> [(document.id, document.components[0].text) for document in read("road.ann")]
