@@ -59,8 +59,9 @@ def test_the_linear_solver_finds_liblinears_solution(monkeypatch):
     features = random.normal(0.5, 1, (300, 6))
     signs = np.sign(features @ random.normal(size=6) + random.normal(size=300))
     monkeypatch.setattr(nystroem, "_SMOOTHING", 50)
-    weights, intercept = nystroem._linear_svm(features.astype("f4"), signs[:, None], np.ones(300))
-    expected = LinearSVC(C=1 / 100, intercept_scaling=1000, tol=1e-10).fit(features, signs)
+    costs = random.uniform(0.5, 2, 300)
+    weights, intercept = nystroem._linear_svm(features.astype("f4"), signs[:, None], costs)
+    expected = LinearSVC(C=1 / 100, intercept_scaling=1000, tol=1e-10).fit(features, signs, costs)
     np.testing.assert_allclose([*weights[:, 0], *intercept], [*expected.coef_[0], *expected.intercept_], atol=2e-3)
 
 
@@ -174,3 +175,15 @@ def test_a_decision_is_explained_against_the_runner_up():
     table = model.explain(["a", "a", "c"])
     assert (table.attrs["label"], table.attrs["against"]) == ("A", "C")
     assert list(zip(table.subsequence, table.favours, strict=True)) == [("a", "A"), ("a", "A"), ("c", "C")]
+
+
+def test_the_products_of_nystroem_features_are_the_kernel(monkeypatch):
+    (X, y), seen, solve = order_task(12), [], nystroem._linear_svm
+    monkeypatch.setattr(nystroem, "_linear_svm", lambda rows, *more: seen.append(rows.copy()) or solve(rows, *more))
+    model = SequenceKernelSVC(weights=(1,), landmarks=12).fit(X, y)
+    np.testing.assert_allclose(seen[0] @ seen[0].T, model.kernel_(X), atol=1e-4)
+
+
+def test_a_subsequence_is_spelled_by_its_words_with_a_mark_for_each_gap():
+    sequence = [(word, "lemma", "tag") for word in "abcd"]
+    assert svm._spelled(sequence, (0, 1, 3)) == "a b … d"

@@ -94,6 +94,16 @@ def test_a_model_that_finds_no_link_is_counted_so(monkeypatch):
     assert forests["link tp"] + forests["link fp"] == sum(len(each) - 1 for each in test)
 
 
+def test_a_predicted_cycle_is_counted(monkeypatch):
+    def circular(model, passages):
+        return [Prediction(each.types, (*range(1, len(each)), 0), np.eye(len(each)), ()) for each in passages]
+
+    monkeypatch.setattr(JointPointer, "predict", circular)
+    passages = text.passages(SAMPLE, **BLANK)
+    tables = POINTER.compute(Run(POINTER, "sample", settings=TINY), passages, corpora.split("sample", "official"))
+    assert tables["forest"].cycles.sum() == sum(len(each) > 1 for each in parts(passages, "official")[1])
+
+
 def test_an_inner_fold_is_watched_and_a_single_task_has_no_types():
     run = Run(POINTER, "microtexts", "inner-0", settings=TINY | {"alpha": 1, "keep": "last"})
     tables = POINTER.compute(run, text.passages(SAMPLE, **BLANK), corpora.split("sample", "dev"))
