@@ -11,8 +11,8 @@ from argmine_papers.runs.runner import duration
 _RULE = (
     "Each figure's values were derived from its records again, and each method's probe was run. Then runs were "
     "computed again from the corpora. A deterministic method must give every count of its record, and so must a "
-    "training that retraces its learning curve. Any other training must have the record's gold counts and first "
-    "losses, and its F1 must lie within its method's tolerance"
+    "training whose learning curve equals the recorded one. Any other run must have the record's gold counts, and its "
+    "first losses where those can be compared. Its F1 must lie within its method's tolerance"
 )
 
 

@@ -29,7 +29,7 @@ CLAIMS = [
         ("n = 2", "Conclusion"),
     ),
 ]
-# For each of those, the plots of its first repetition: the paper's figure, and ours with folds grouped by text.
+# For each of `CLAIMS`, in order: the number of the paper's figure that shows it, and our plot with grouped folds.
 _SHOWN_IN = [(3, "rooney_leak"), (3, "rooney_leak"), (2, "rooney_leak"), (4, "rooney_leak"), (3, "rooney_confusion")]
 OWN_QUESTIONS = [
     _accuracy("Folds over sentences flatter the kernel", "better", "over sentences", "grouped by text"),

@@ -27,9 +27,10 @@ class Outcome(NamedTuple):
 def compare(recorded: Record, computed: Record, tolerance: float) -> Outcome:
     """Compare two records of one run. `tolerance` is its method's.
 
-    A deterministic method must give every count again, and so must a training that retraces its whole learning curve.
-    Any other training has met other rounding errors, which grow. It must still have the record's gold counts, begin
-    with the record's losses if both ran on a CPU, and come within `tolerance` of each macro F1.
+    A deterministic method must give every count again, and so must a training whose learning curve equals the recorded
+    one. Any other run may have drifted through rounding, or through a GPU's dropout masks. It must still have the
+    record's gold counts, begin with its losses if both were trained on a CPU, and have each macro F1 within
+    `tolerance`.
     """
     before, after = _losses(recorded), _losses(computed)
     retraced = len(before) == len(after) > 0 and np.abs(before - after).max() <= _ROUNDING

@@ -15,9 +15,9 @@ from argmine.pointer.engines import Engine, TorchEngine
 from argmine.pointer.fast.cuda import CudaEngine
 from argmine.pointer.network import Network
 
-# The operations whose gradients `cpu` has. Any other, such as a clamp, might begin to matter after the trial step.
-_DERIVED = {"linear", "sigmoid", "tanh", "dropout", "add", "mul", "cat", "squeeze", "masked_fill", "__getitem__"}
-_DERIVED |= {"log_softmax", "nll_loss"}
+# The CPU engine has the gradients of these. Any other, such as a clamp, might begin to matter after the trial step.
+_KNOWN_OPERATIONS = {"linear", "sigmoid", "tanh", "dropout", "log_softmax", "nll_loss"}
+_KNOWN_OPERATIONS |= {"add", "mul", "cat", "squeeze", "masked_fill", "__getitem__"}
 _TOLERANCE = 3e-4  # relative; rounding makes about 5e-6
 
 
@@ -51,7 +51,7 @@ def _agrees_with_autograd(engine: Any, network: Network, table: Table) -> bool:
         return bool(np.linalg.norm(ours - theirs) <= _TOLERANCE * np.linalg.norm(theirs) + 1e-8)
 
     return (
-        operations.names <= _DERIVED
+        operations.names <= _KNOWN_OPERATIONS
         and gradients.keys() == engine.parameters.keys()
         and close(engine.step(batch, np.random.default_rng(0)), loss.item())
         and all(close(engine.parameters[name].first_gradient(), gradients[name]) for name in gradients)
