@@ -52,6 +52,8 @@ dependencies:
       - pypdfium2>=5.16
       - pyspellchecker>=0.9
       - turbohtml>=1.16
+      - openai
+      - pytest-timeout
       - import-linter>=2.18
       - myst-nb>=1.3  # with furo, for `make book`
       - furo

@@ -393,8 +393,11 @@ dependencies:
       - grimp==3.21
       - grpcio-reflection==1.71.2
       - grpcio==1.86.1
+      - httpcore2==2.18.4
+      - httpx2==2.18.4
       - imagesize==2.0.2
       - import-linter==2.18
+      - jiter==0.21.0
       - jupyter-cache==1.0.1
       - lxml==5.4.0
       - markdown-it-py==4.4.0
@@ -402,12 +405,14 @@ dependencies:
       - myst-nb==1.4.0
       - myst-parser==5.2.1
       - nvidia-cuda-nvrtc-cu12==12.9.86
+      - openai==3.77.0
       - pendulum==3.3.0
       - playwright==1.66.1
       - protobuf==5.29.6
       - psygnal==0.17.0
       - pypdfium2==5.16.1
       - pyspellchecker==0.9.1
+      - pytest-timeout==2.4.0
       - roman-numerals==4.1.0
       - snowballstemmer==3.2.1
       - sphinx-basic-ng==1.0.0b2
@@ -421,5 +426,6 @@ dependencies:
       - sqlalchemy==2.1.10
       - strkernels==0.2.15
       - tabulate==0.10.0
+      - truststore==0.10.5
       - turbohtml==1.16.5
       - types-protobuf==5.29.1.20250403

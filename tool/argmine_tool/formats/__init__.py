@@ -27,10 +27,13 @@ class Context(readers.Context):
         Returns the content of the file of a given name in the same folder or one above it, or None.
     text_column : str
         The column of a table that holds the texts.
+    sheet : str, optional
+        The sheet of a workbook that holds the table.
     """
 
     nearest: Callable[[str], str | None] = lambda name: None
     text_column: str = "text"
+    sheet: str | None = None
 
 
 def lines_of(text: str) -> Iterator[str]:

@@ -30,7 +30,7 @@ class Inputs(InputListing):
     ----------
     paths : iterable of str or path
         Files, folders and zips; ``-`` is standard input.
-    encoding, text_column, annotations
+    encoding, text_column, sheet, annotations
         As for `argmine.read`.
     distinct_ids : bool
         Whether a document that brings the id of an earlier one is renamed, as in ``e1 (2)``. A note tells either way.
@@ -53,12 +53,13 @@ class Inputs(InputListing):
         *,
         encoding: str | None = None,
         text_column: str = "text",
+        sheet: str | None = None,
         annotations: bool = True,
         distinct_ids: bool = False,
         check: Callable[[Document], None] = lambda document: None,
     ) -> None:
         super().__init__(encoding)
-        self.text_column, self.annotations = text_column, annotations
+        self.text_column, self.sheet, self.annotations = text_column, sheet, annotations
         self.distinct_ids, self.check = distinct_ids, check
         self.errors: list[InputError] = []
         self.on_disk: list[Path] = []
@@ -121,7 +122,7 @@ class Inputs(InputListing):
         def nearest(name: str) -> str | None:
             return text_of(self.nearest(file, name))
 
-        return Context("", file.omitted, lambda: text_of(text_file), nearest, self.text_column)
+        return Context("", file.omitted, lambda: text_of(text_file), nearest, self.text_column, self.sheet)
 
     def _with_own_id(self, document: Document, uses: Counter[str], file: InputFile) -> Document:
         uses[document.id] += 1

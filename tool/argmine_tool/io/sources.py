@@ -30,6 +30,7 @@ def read(
     on_error: Callable[[InputError], None] | None = None,
     encoding: str | None = None,
     text_column: str = "text",
+    sheet: str | None = None,
     annotations: bool = True,
 ) -> list[Document]:
     """Read the documents of a file, folder or zip, in any format that argmine knows, or of a corpus.
@@ -43,7 +44,9 @@ def read(
     encoding : str, optional
         The encoding of the files, such as ``"cp1251"``. By default it is detected.
     text_column : str
-        The column of a CSV or TSV file that holds the texts.
+        The column of a table, or the field of JSON records, that holds the texts.
+    sheet : str, optional
+        The name of the sheet to read, for a workbook in which several have that column.
     annotations : bool
         If false, a ``.txt`` file is read in place of the annotations beside it, as a parser wants it.
 
@@ -65,7 +68,7 @@ def read(
     >>> [(document.id, document.components[0].text) for document in read("road.ann")]
     [('road', 'Close the road')]
     """
-    with Sources([path], encoding=encoding, text_column=text_column, annotations=annotations) as inputs:
+    with Sources([path], encoding=encoding, text_column=text_column, sheet=sheet, annotations=annotations) as inputs:
         documents = list(inputs)
     if on_error:
         for error in inputs.errors:
