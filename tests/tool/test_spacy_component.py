@@ -1,5 +1,10 @@
+import os
 import pickle
 import shutil
+import signal
+import subprocess
+import sys
+from contextlib import suppress
 
 import pytest
 import spacy
@@ -53,3 +58,34 @@ def test_a_pipeline_that_was_saved_without_its_parser_uses_the_one_that_it_names
     shutil.rmtree(model)
     with pytest.raises(InputError, match="model: no such folder"):
         spacy.load(tmp_path / "pipeline")(TEXTS[0])
+
+
+FORKING = """
+import multiprocessing, sys, spacy, torch, argmine
+
+torch.set_num_threads(2)
+torch.ones(10**6).cos()  # starts OpenMP's threads, which a forked process has no copy of
+text = " ".join(each.text for each in argmine.corpora.load("sample"))
+nlp = spacy.blank("en")
+nlp.add_pipe("argmine", config={"model": sys.argv[1], "device": "cpu"})
+multiprocessing.set_start_method("fork")
+(doc,) = nlp.pipe([text], n_process=2)  # the worker loads the parser
+parser = argmine.load(sys.argv[1], device="cpu")
+
+def parse():
+    torch.ones(10**6).cos()
+    return parser.parse(text).components
+
+with multiprocessing.Pool(1) as pool:
+    assert pool.apply(parse) == doc._.argument.components != ()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_a_forked_worker_does_not_wait_for_its_parents_threads(tiny_model):
+    with subprocess.Popen([sys.executable, "-c", FORKING, tiny_model], start_new_session=True) as process:
+        try:
+            assert process.wait(timeout=240) == 0
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)

@@ -47,6 +47,7 @@ class ArgumentParser:
 
     def __init__(self, nlp: Language, name: str, model: str | None, encoder: str | None, device: str) -> None:
         self.model, self.encoder, self.device = model, encoder, device
+        self._owner = os.getpid()
         self._identity, self._prefix, self._count = (os.getpid(), id(self)), "text", 0
 
     @cached_property
@@ -60,8 +61,12 @@ class ArgumentParser:
     @cached_property
     def parser(self) -> "Parser":
         """The parser that `files` hold."""
+        import torch
+
         from argmine_tool.parser.loading import load
 
+        if os.getpid() != self._owner:  # a worker that was forked before `parser.threads` could prepare for it
+            torch.set_num_threads(1)
         with TemporaryDirectory() as folder:
             self.to_disk(folder)
             return load(folder, encoder=self.encoder, device=self.device)

@@ -4,6 +4,7 @@ torch divides each operation among its threads, which wait for each other at its
 each number of them. Here a thread takes a whole task, and torch computes that on the one thread.
 """
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,6 +15,10 @@ import torch
 
 Value = TypeVar("Value")
 Task = Callable[[], None]
+
+# A forked process inherits OpenMP's pool but not its threads, and would wait for them for ever.
+if hasattr(os, "register_at_fork"):  # Windows has no fork
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 @contextmanager
