@@ -21,12 +21,12 @@ from argmine.errors import InputError
 from argmine_tool.evaluation.scores import in_words
 from argmine_tool.parser import compact, data, language, pretrained
 from argmine_tool.parser.api import Parser, StrPath
+from argmine_tool.parser.assembly import assemble
 from argmine_tool.parser.corpus import Source, divided
 from argmine_tool.parser.crf import SpanCRF
 from argmine_tool.parser.decode import choose_spans
 from argmine_tool.parser.encoder import Encoder
 from argmine_tool.parser.labels import Example, Inexpressible, Scheme
-from argmine_tool.parser.loading import assemble
 from argmine_tool.parser.model import Network, graph_loss
 from argmine_tool.parser.precision import choose_precision
 from argmine_tool.parser.settings import Settings, check_names, epochs_for

@@ -13,7 +13,7 @@ from argmine import corpora
 from argmine._support.devices import choose_device
 from argmine_papers.bench.inputs import essay_texts
 from argmine_papers.bench.measuring import Entry, entry, largest_difference, measure
-from argmine_tool.parser.loading import assemble
+from argmine_tool.parser.assembly import assemble
 from argmine_tool.parser.settings import TINY, Settings
 from argmine_tool.parser.train import fit
 

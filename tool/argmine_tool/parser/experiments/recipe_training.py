@@ -174,7 +174,7 @@ def trained(recipe: Recipe, data: Mapping[str, Parts]) -> "Parser":
 
 def _mean(recipe: Mean, data: Mapping[str, Parts]) -> "Parser":
     from argmine_tool.parser import compact
-    from argmine_tool.parser.loading import assemble
+    from argmine_tool.parser.assembly import assemble
     from argmine_tool.parser.store import PARSERS
     from argmine_tool.parser.tuning import tune
 
