@@ -1,53 +1,21 @@
-"""The probes, the tables and the plot of notebook 14, whose cells hold the experiments."""
+"""The tables and the plot of notebook 14, whose cells hold the experiments."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from argmine import corpora
 from argmine.metrics.bootstrap import Score
-from argmine.pointer import JointPointer, Network
-from argmine.text.annotation import BLANK
 from argmine_papers.lab.cells import cells
 from argmine_papers.lab.lab import Lab
 from argmine_papers.lab.style import BLUE, GREY, PAGE, VERMILION, styled
 from argmine_papers.lab.tables import Grid, as_markdown
-from argmine_papers.runs.probes import on_sample
-from argmine_papers.runs.run import Method, Run, Tables
 from argmine_papers.scorecard import Scorecard
 from argmine_papers.verdicts import FAILS, GENERAL, HOLDS, INCONCLUSIVE, Claim, Evidence, Finding
 
 _MARKS = {HOLDS: (BLUE, "o"), FAILS: (VERMILION, "X"), INCONCLUSIVE: (GREY, "s")}
-_TINY: dict[str, Any] = {"input_size": 16, "encoder_size": 8, "epochs": 4, "learning_rate": 0.02, "device": "cpu"}
-
-
-def probe_kernel(method: Method) -> Tables:
-    """A cross-validation over clauses.
-
-    Without a dependency parser only semicolons and colons end a clause, so the sample's commas become semicolons. The
-    rules that read the parse go unseen: after a change to those, raise the method's `version`.
-    """
-    documents = [replace(each, text=each.text.replace(",", ";")) for each in corpora.load("sample")]
-    run = Run(method, "sample", settings={"n": 3, "training_size": 150})
-    return method.compute(run, method.prepare(documents, model=BLANK, unit="clause"), None)
-
-
-def pointer_probe(network: type[Network], presets: Sequence[str] = ()) -> Callable[[Method], Tables]:
-    """One tiny run's counts, and the learning curve of each preset, which shows a change too small to move a count."""
-
-    def probe(method: Method) -> Tables:
-        tables = on_sample({"run": Run(method, "sample", "official", 0, {"model": BLANK}, _TINY)})
-        examples = method.prepare(corpora.load("sample"), model=BLANK)
-        for preset in ("Joint Model", *presets):
-            model = JointPointer(preset, network=network, **_TINY).fit(examples, progress=False)
-            tables[preset] = pd.DataFrame(model.curve_)
-        return tables
-
-    return probe
 
 
 @dataclass(frozen=True)

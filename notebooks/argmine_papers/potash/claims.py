@@ -9,7 +9,7 @@ from argmine.metrics.f1 import f1_scores
 from argmine_papers.potash import published
 from argmine_papers.potash.audit import READINGS, PotashAudit
 from argmine_papers.potash.experiments import Potash, table_of
-from argmine_papers.potash.methods import LENGTHS
+from argmine_papers.potash.training import LENGTHS
 from argmine_papers.runs.run import Run
 from argmine_papers.verdicts import GENERAL, REPLICATES, Claim, Evidence, Finding, Meaning
 

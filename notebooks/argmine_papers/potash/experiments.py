@@ -13,7 +13,8 @@ from argmine.pointer.settings import PRESETS, Settings
 from argmine_papers.lab.cells import cells
 from argmine_papers.lab.tables import counted
 from argmine_papers.potash import baselines, published
-from argmine_papers.potash.methods import BASELINES, POINTER
+from argmine_papers.potash.methods import BASELINES
+from argmine_papers.potash.training import POINTER
 from argmine_papers.runs.profiles import Profile
 from argmine_papers.runs.record import Record
 from argmine_papers.runs.run import Run

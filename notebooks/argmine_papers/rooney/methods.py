@@ -13,11 +13,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from argmine import corpora
 from argmine.document import Document
-from argmine.text.annotation import BLANK
 from argmine.text.sentences import LABELS, sentences
-from argmine_papers.runs.probes import on_sample
 from argmine_papers.runs.run import Method, Run, Tables
 
 Classify = Callable[[np.ndarray, np.ndarray], np.ndarray]  # from training and test indices to the test labels
@@ -123,31 +120,6 @@ def _corpus_stats(_run: Run, data: Sentences, _split: None) -> Tables:
     }
 
 
-def _probe_kernel(method: Method) -> Tables:
-    """Two cross-validations, and the kernel's own values, which show a change too small to move a count."""
-    from argmine.kernel import FactoredSequenceKernel
-
-    exact = {"n": 2, "decay": 0.8, "weights": (2, 1, 1), "form": "span", "C": 2, "landmarks": None}
-    exact |= {"grouped": False, "folds": 3}
-    runs = {
-        "exact": Run(method, "sample", reading={"model": BLANK}, settings=exact),
-        "landmarks": Run(method, "sample", reading={"model": BLANK}, settings=exact | {"form": "gap", "landmarks": 30}),
-    }
-    some = method.prepare(corpora.load("sample")[:1], model=BLANK).tokens
-    values = {form: FactoredSequenceKernel(2, 0.8, (2, 1, 1), form=form)(some)[0] for form in ("span", "gap")}
-    return on_sample(runs) | {"values": pd.DataFrame(values)}
-
-
-def _probe_tfidf(method: Method) -> Tables:
-    settings = {"grouped": False, "folds": 3}
-    return on_sample({"folds": Run(method, "sample", reading={"model": BLANK}, settings=settings)})
-
-
-def _probe_corpus_stats(method: Method) -> Tables:
-    readings = {premises: {"model": BLANK, "premises": premises} for premises in ("all", "leaves")}
-    return on_sample({name: Run(method, "sample", reading=reading) for name, reading in readings.items()})
-
-
 # The exact SVM gives the same counts on every processor. L-BFGS, which fits the other two classifiers, stops at a point
 # that depends on rounding, so a few of their 3,600 decisions may fall the other way.
 _ROUNDING = 0.005
@@ -157,10 +129,6 @@ def _kernel_tolerance(run: Run) -> float:
     return _ROUNDING if run.settings["landmarks"] else 0
 
 
-KERNEL = Method(
-    "kernel", _kernel, labelled_sentences, probe=_probe_kernel, title="sequence kernel", tolerance=_kernel_tolerance
-)
-TFIDF = Method("tfidf", _tfidf, labelled_sentences, probe=_probe_tfidf, title="TF-IDF baseline", tolerance=_ROUNDING)
-CORPUS_STATS = Method(
-    "census", _corpus_stats, labelled_sentences, probe=_probe_corpus_stats, title="count of sentences"
-)
+KERNEL = Method("kernel", _kernel, labelled_sentences, title="sequence kernel", tolerance=_kernel_tolerance)
+TFIDF = Method("tfidf", _tfidf, labelled_sentences, title="TF-IDF baseline", tolerance=_ROUNDING)
+CORPUS_STATS = Method("census", _corpus_stats, labelled_sentences, title="count of sentences")

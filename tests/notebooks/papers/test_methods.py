@@ -18,7 +18,8 @@ from argmine.pointer import JointPointer, Prediction
 from argmine_papers.potash import baselines
 from argmine_papers.potash.baselines.features import cases
 from argmine_papers.potash.experiments import Potash
-from argmine_papers.potash.methods import BASELINES, OVERLAP, POINTER
+from argmine_papers.potash.methods import BASELINES, OVERLAP
+from argmine_papers.potash.training import POINTER
 from argmine_papers.rooney.baselines import tfidf_classifier
 from argmine_papers.rooney.experiments import Rooney
 from argmine_papers.rooney.methods import CORPUS_STATS
