@@ -1,5 +1,7 @@
 """The corpora: where they come from, how they are verified and kept, and their published splits."""
 
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 from argmine.corpora import cache, splitting
@@ -57,3 +59,7 @@ def named(source: object) -> tuple[str, str] | None:
         return None
     corpus, _, split = source.lower().partition(":")
     return (corpus, split) if corpus in (*CORPORA, *BUNDLED) and not Path(source).exists() else None
+
+
+if find_spec("argmine_tool"):  # it adds the corpora that only the parser trains on
+    import_module("argmine_tool.corpora")

@@ -10,31 +10,26 @@ from pathlib import Path
 from argmine.document import STANCE, Component, Document, Relation
 
 DATA = Path(__file__).parent / "data"
-BUNDLED = {
-    "sample": "30 short essays, for trying things without a download",
-    "everyday": "Reviews, posts, emails, reports and other everyday texts",
-    "untidy": "Everyday texts with the chatter, typos and loose structure of real ones",
-    "untidy-2": "More untidy texts, most of them short reviews and threads of answers",
-}
-WRITTEN, LABELLED = "model-written and model-labelled", "model-labelled"  # the values of a document's ``origin``
+BUNDLED = {"sample": "30 short essays, for trying things without a download"}
+FILES = {"sample": [DATA / "sample.txt"]}
+WRITTEN = "model-written and model-labelled"  # a document's ``origin``
 
 _TYPES = {"M": "MajorClaim", "C": "Claim", "P": "Premise"}
 _MARK = re.compile(r"\[(\[\d+ )?([MCP])(?:([+-])(\d+)?)? (.+?)\](?(1)\])", re.DOTALL)
 
 
-def _contents(corpus: str) -> list[str]:
-    paths = DATA.glob("sample.txt" if corpus == "sample" else f"{corpus}/*.txt")
-    return [path.read_text("utf-8") for path in sorted(paths)]
+def _contents(corpus: str) -> str:
+    return "".join(path.read_text("utf-8") for path in FILES[corpus])
 
 
 def digest(corpus: str) -> str:
     """Hash a bundled corpus, for the key of a run."""
-    return hashlib.sha256("".join(_contents(corpus)).encode()).hexdigest()
+    return hashlib.sha256(_contents(corpus).encode()).hexdigest()
 
 
 def documents(corpus: str) -> list[Document]:
     """Return a bundled corpus's documents, in order of id. In its files, a line ``== ID GENRE`` opens each."""
-    _preface, *parts = re.split(r"^== (.+)\n", "".join(_contents(corpus)), flags=re.MULTILINE)
+    _preface, *parts = re.split(r"^== (.+)\n", _contents(corpus), flags=re.MULTILINE)
     texts = sorted(zip(map(str.split, parts[::2]), parts[1::2], strict=True))
     return [marked_up(name, body.strip(), *genre) for (name, *genre), body in texts]
 

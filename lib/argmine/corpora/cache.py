@@ -1,29 +1,17 @@
 """The user's copies of the corpora: one verified zip each, in $ARGMINE_HOME/corpora."""
 
-import json
 import tempfile
 import zipfile
-from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from argmine._support.files import File, Listing, in_memory, naming, stem_of
+from argmine._support.files import File, Listing, in_memory, naming
 from argmine._support.paths import home, replacing
-from argmine.corpora import bundled, cdcp, labelled
+from argmine.corpora import bundled
 from argmine.corpora.bundled import BUNDLED
 from argmine.corpora.catalogue import CORPORA, Corpus, digest_of, find
-from argmine.corpora.readers import Context, aml, arggraph, brat
-from argmine.corpora.readers import cdcp as cdcp_json
 from argmine.document import Document
 from argmine.errors import InputError, UnavailableError
-
-_READERS: dict[str, Callable[[File, Context], list[Document]]] = {
-    ".aml": lambda file, context: aml.read(file.xml(), context),
-    ".xml": lambda file, context: arggraph.read(file.xml(), context),
-    ".ann": lambda file, context: brat.read(file.text(), context),
-    ".ann.json": lambda file, context: cdcp_json.read(json.loads(file.text()), context),
-}
 
 
 def location(name: str) -> Path:
@@ -38,9 +26,7 @@ def is_present(name: str) -> bool:
 
 def digest(name: str) -> str:
     """Return what identifies a corpus in the key of a run. It is known without the corpus."""
-    if name in labelled.TEXT_OF:
-        return f"{find(name).digest}+{labelled.digest(name)}"  # of the texts, and of the labels
-    return bundled.digest(name) if name in BUNDLED else find(name).digest
+    return bundled.digest(name) if name in BUNDLED else find(name).identity
 
 
 def add(path: str | Path) -> list[str]:
@@ -60,7 +46,8 @@ def add(path: str | Path) -> list[str]:
             raise InputError(
                 f"{path} looks like {corpus.name}, but its {len(members)} files are not the published ones: some are "
                 f"missing, edited or of another version. Nothing was added. Get it again from {corpus.url}, or read "
-                "your copy as it is, by giving its path in place of the corpus's name."
+                "your copy as it is, by giving its path in place of the corpus's name. "
+                f"Its digest is {digest_of(members)}."
             )
     for corpus, members in found:
         _keep(corpus, members)
@@ -118,23 +105,4 @@ def documents(name: str) -> list[Document]:
 
 @cache
 def _parsed(name: str, _location: Path) -> tuple[Document, ...]:
-    files = members(name)
-    if name in labelled.TEXT_OF:
-        return tuple(labelled.documents(name, files))
-    annotated = {stem_of(file.path): file for file in files.values() if file.suffix not in (".txt", ".csv")}
-    found = []
-    for stem in sorted(annotated):  # each once, though AbstRCT's test sets share some
-        text = files.get(annotated[stem].path.with_name(f"{stem}.txt").as_posix())
-        found += _READERS[annotated[stem].suffix](
-            annotated[stem], Context(stem, text_beside=text.text) if text else Context(stem)
-        )
-    return tuple(map(cdcp.as_benchmarked if name == "cdcp" else _without_evaluations, found))
-
-
-def _without_evaluations(document: Document) -> Document:
-    """Drop the six free-text evaluations in AraucariaDB, which a parser would take for labels to be learned."""
-    components = []
-    for component in document.components:
-        kept = {key: value for key, value in component.attributes.items() if key not in ("nodelabel", "supportlabel")}
-        components.append(replace(component, attributes=kept))
-    return replace(document, components=tuple(components))
+    return tuple(find(name).read(members(name)))

@@ -1,5 +1,6 @@
 """Several corpora in the essays' labels, and the recipes that train on them."""
 
+import re
 import shutil
 from dataclasses import asdict, replace
 from itertools import chain
@@ -141,7 +142,7 @@ def test_a_mixture_keeps_the_texts_that_argue_nothing_and_lets_no_written_one_ch
 
 def test_open_owes_nothing_to_a_corpus_that_bars_commercial_use():
     used = {corpus for stage in recipes.OPEN.lineage() for corpus in stage.passes} - set(corpora.BUNDLED)
-    assert used and all("commercial use is allowed" in corpora.find(each).licence for each in used)
+    assert used and not any(re.search("-NC|research only|none stated", corpora.find(each).licence) for each in used)
 
 
 def test_everyday_counts():

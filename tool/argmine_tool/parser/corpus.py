@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from argmine import corpora
-from argmine.corpora.bundled import LABELLED, WRITTEN
+from argmine.corpora.bundled import WRITTEN
 from argmine.document import STATUS, Document, as_documents, squeezed
 from argmine.errors import InputError, notify
+from argmine_tool.corpora.labelled import LABELLED
 from argmine_tool.io.sources import read
 
 _DEVELOPMENT_SHARE = 0.1

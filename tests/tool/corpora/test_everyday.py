@@ -10,8 +10,9 @@ import pytest
 
 from argmine import corpora
 from argmine._support.files import in_memory
-from argmine.corpora import bundled, labelled
+from argmine.corpora import bundled
 from argmine.errors import InputError
+from argmine_tool.corpora import labelled
 from support import zipped
 
 
@@ -85,14 +86,16 @@ def test_a_file_of_tokens_becomes_running_text(corpus, file, text):
 @pytest.mark.parametrize("corpus", labelled.TEXT_OF)
 def test_the_labels_follow_the_guide_whatever_the_texts(corpus, monkeypatch):
     monkeypatch.setitem(labelled.TEXT_OF, corpus, lambda _: "x" * 200_000)
-    documents = list(labelled.documents(corpus, {name: in_memory(name, b"") for name in labelled.files(corpus)}))
+    files = {row["file"]: in_memory(row["file"], b"") for row in labelled.rows(corpus).values()}
+    documents = list(corpora.find(corpus).read(files))
     assert len(documents) == len(labelled._contents(corpus).splitlines()) > 250
     assert all(map(is_labelled_by_the_guide, documents))
     assert all(a.end <= b.start for each in documents for a, b in pairwise(each.components))
 
 
 def test_no_file_of_masc_is_in_two_splits():
-    assert len({(row["file"], row["split"]) for row in labelled.rows("masc").values()}) == len(labelled.files("masc"))
+    pairs = {(row["file"], row["split"]) for row in labelled.rows("masc").values()}
+    assert len(pairs) == len(dict(pairs))
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,18 @@ file, so a change to one of those functions moves the labels.
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from argmine._support.files import File
-from argmine.corpora.bundled import DATA, LABELLED
+from argmine.corpora.catalogue import Corpus
+from argmine.corpora.split_rules import Files, Parts
 from argmine.document import Component, Document, Relation
+
+DATA = Path(__file__).parent / "data"
+LABELLED = "model-labelled"  # a document's ``origin``
 
 
 def _treebank_text(conllu: str) -> str:
@@ -53,11 +58,6 @@ def _contents(corpus: str) -> str:
     return (DATA / "labels" / f"{corpus}.jsonl").read_text("utf-8")
 
 
-def digest(corpus: str) -> str:
-    """Hash a corpus's labels, for the key of a run."""
-    return hashlib.sha256(_contents(corpus).encode()).hexdigest()
-
-
 @cache
 def rows(corpus: str) -> dict[str, dict[str, Any]]:
     """Return the labels of each passage by its id: ``reviews-001325``, or ``Nokia_6610-5120`` with its start."""
@@ -68,19 +68,32 @@ def rows(corpus: str) -> dict[str, dict[str, Any]]:
     return dict(sorted(found.items()))
 
 
-@cache
-def files(corpus: str) -> frozenset[str]:
-    """Name the files that have labels. The archive may hold others."""
-    return frozenset(row["file"] for row in rows(corpus).values())
+def parts(corpus: str, _ids: list[str], _files: Files) -> Parts:
+    """Divide a corpus by the ``split`` of its rows."""
+    labels = rows(corpus).items()
+    return {part: {name for name, row in labels if row["split"] == part} for part in ("train", "dev", "test")}
 
 
-def documents(corpus: str, members: Mapping[str, File]) -> Iterator[Document]:
-    """Put the labels on the texts of a corpus's files, in order of id."""
-    texts = {name: TEXT_OF[corpus](file.bytes().decode()) for name, file in members.items()}
-    for name, row in rows(corpus).items():
-        text = texts[row["file"]][row.get("start", 0) :][: row["length"]]
-        spans, links = enumerate(row["spans"], 1), enumerate(row["links"], 1)
-        components = [Component(f"T{n}", kind, text[start:end], ((start, end),)) for n, (start, end, kind) in spans]
-        relations = [Relation(f"R{n}", f"T{source + 1}", f"T{to + 1}", label) for n, (source, to, label) in links]
-        genre = row.get("genre") or row["file"].partition("/")[0]  # the treebank has a folder for each
-        yield Document(name, text, tuple(components), tuple(relations), {"origin": LABELLED, "genre": genre})
+class LabelledCorpus(Corpus):
+    """A corpus whose texts are downloaded and whose labels are bundled."""
+
+    @property
+    def identity(self) -> str:
+        """The digests of the texts and of the labels."""
+        return f"{self.digest}+{hashlib.sha256(_contents(self.name).encode()).hexdigest()}"
+
+    def select(self, files: Iterable[File]) -> dict[str, File]:
+        """Return the files that have labels. The archive may hold others."""
+        labelled = {row["file"] for row in rows(self.name).values()}
+        return {name: file for name, file in super().select(files).items() if name in labelled}
+
+    def read(self, files: dict[str, File]) -> Iterator[Document]:
+        """Put the labels on the texts, in order of id."""
+        texts = {name: TEXT_OF[self.name](file.bytes().decode()) for name, file in files.items()}
+        for name, row in rows(self.name).items():
+            text = texts[row["file"]][row.get("start", 0) :][: row["length"]]
+            spans, links = enumerate(row["spans"], 1), enumerate(row["links"], 1)
+            components = [Component(f"T{n}", kind, text[start:end], ((start, end),)) for n, (start, end, kind) in spans]
+            relations = [Relation(f"R{n}", f"T{source + 1}", f"T{to + 1}", label) for n, (source, to, label) in links]
+            genre = row.get("genre") or row["file"].partition("/")[0]  # the treebank has a folder for each
+            yield Document(name, text, tuple(components), tuple(relations), {"origin": LABELLED, "genre": genre})
