@@ -1,94 +1,56 @@
-"""From a stored parser to one that is ready to parse."""
+"""From a model's name or folder to a parser that is ready to parse."""
 
-import os
-from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
 
-import torch
-
-from argmine._support.devices import choose_device
-from argmine._support.training import Arrays, assign
 from argmine.errors import InputError
-from argmine_tool.parser import adapter, cache, pretrained
+from argmine_tool.chat import PREFIX
 from argmine_tool.parser.api import Parser, StrPath
-from argmine_tool.parser.encoder import Encoder
-from argmine_tool.parser.frozen import Contents, FrozenEncoder
-from argmine_tool.parser.model import Network
-from argmine_tool.parser.precision import choose_precision, has_int8
+from argmine_tool.parser.assembly import assemble
 from argmine_tool.parser.settings import DEFAULT_MODEL, SHIPPED
-from argmine_tool.parser.store import PARSERS, Description, folder_of
-from argmine_tool.parser.threads import one_thread
+from argmine_tool.parser.store import PARSERS, folder_of
+
+if TYPE_CHECKING:
+    from argmine_tool.chat.api import ChatParser
 
 
+@overload
 def load(
-    model: StrPath | None = None, *, encoder: StrPath | None = None, device: str = "auto", precision: str = "auto"
-) -> Parser:
-    """Load a shipped parser, or one that `train` made.
+    model: StrPath | None = ..., *, encoder: StrPath | None = ..., device: str = ..., precision: str = ...
+) -> Parser: ...
+@overload
+def load(model: StrPath | None = ..., **options: Any) -> "Parser | ChatParser": ...
+def load(
+    model: StrPath | None = None,
+    *,
+    encoder: StrPath | None = None,
+    device: str = "auto",
+    precision: str = "auto",
+    **chat: Any,
+) -> "Parser | ChatParser":
+    """Load a shipped parser, one that `train` made, or a language model.
 
     Parameters
     ----------
     model : str or path, optional
         The folder of a trained parser, or the name of a shipped one: ``general``, which is the default,
-        ``open``, ``multilingual``, ``essays`` or ``cdcp``.
+        ``open``, ``multilingual``, ``essays`` or ``cdcp``. ``chat:NAME`` is a language model.
     encoder : path, optional
         A folder with a copy of the parser's encoder. Without it, the encoder is downloaded once.
     device : {"auto", "cpu", "cuda"}
     precision : {"auto", "int8", "bfloat16", "float32"}
         Of the encoder. ``auto`` is the fastest on the device, and ``float32`` the reference.
+    **chat
+        For a language model: `endpoint`, `examples` and the other parameters of `ChatParser`.
 
     Returns
     -------
-    Parser
-        The trained parser.
+    Parser or ChatParser
     """
+    if isinstance(model, str) and model.startswith(PREFIX):
+        from argmine_tool.chat.api import ChatParser
+
+        return ChatParser(model, **chat)
+    if given := [name for name, value in chat.items() if value]:
+        raise InputError(f"only a language model, which is named as {PREFIX}NAME, takes {given[0]}")
     description, weights = PARSERS.load(folder_of(model or SHIPPED / DEFAULT_MODEL))
     return assemble(description, weights, encoder=encoder, device=device, precision=precision, use_cache=True)
-
-
-def assemble(
-    description: Description,
-    weights: Arrays,
-    *,
-    encoder: StrPath | None = None,
-    device: str,
-    precision: str = "auto",
-    use_cache: bool = False,
-) -> Parser:
-    """Put learned weights on the encoder that they were trained with.
-
-    With `use_cache`, an encoder in 8 bits is read from the `cache`, or kept there. The rest is as for `load`.
-    """
-    target, name = choose_device(device), description.settings.encoder
-    if encoder and not Path(encoder).expanduser().is_dir():
-        raise InputError(f"{encoder}: no such folder; it should hold a copy of the encoder {name}")
-    source = os.fspath(encoder or name)
-
-    def cache_entry() -> cache.Entry | None:
-        folder = pretrained.folder_of(source, description.encoder_revision) if use_cache else None
-        return cache.Entry(folder, description.encoder_fingerprint, weights) if folder else None
-
-    ready: Encoder | None = None
-    if target.type == "cpu" and precision in ("auto", "int8") and has_int8() and (entry := cache_entry()):
-        ready = entry.read()
-    if ready is None or choose_precision(precision, target, ready.width) != "int8":
-        ready = _merged(source, description, weights, target, precision)
-        if ready.precision == "int8" and (contents := Contents.of(ready)):
-            if entry := cache_entry():  # asked again, since the encoder may have just been downloaded
-                entry.write(contents)
-            ready = FrozenEncoder(contents, ready.model.get_input_embeddings().weight.detach())
-    network = Network(ready, description.scheme, description.settings)
-    assign({name: each for name, each in network.learned().items() if not name.startswith("encoder.")}, weights)
-    return Parser(network.to(target).eval(), description)
-
-
-def _merged(source: str, description: Description, weights: Arrays, device: torch.device, precision: str) -> Encoder:
-    """The pretrained encoder, with the parser's adapter added into its weights."""
-    base = pretrained.fetch(source, description.encoder_revision)
-    if base.fingerprint != description.encoder_fingerprint:
-        needed = description.settings.encoder
-        raise InputError(f"{source} has other weights than the {needed} that this parser was trained on")
-    encoder = Encoder(base.model, base.tokenizer, description.settings.rank)
-    assign({name: each for name, each in encoder.named_parameters("encoder") if each.requires_grad}, weights)
-    with one_thread():  # so that the weights are rounded alike, however many cores there are
-        adapter.merge(encoder.model)
-        encoder.to(device).set_precision(precision)
-    return encoder
