@@ -30,7 +30,7 @@ TRAININGS: dict[str, dict[str, Any]] = {
     "Dropout 0.9 on outputs too": {"output_dropout": 0.9},
     "No validation set, last epoch": {"keep": "last", "validation_share": 0},
 }
-# Ways to read the corpus. They change the gold links, and so the task.
+# Ways to turn the microtexts' edges into links. They change the gold links, and so the task.
 CONVENTIONS: dict[str, dict[str, Any]] = {
     "Linked premises point to the target": {"links": "linked-to-target"},
     "Linked premises and undercuts point to the target": {"links": "all-to-target"},
@@ -145,8 +145,8 @@ class PotashAudit:
                 "all": self.study.microtexts(),
                 "first": brief.microtexts(),
                 "chosen": [brief.microtexts(**TRAININGS[name])[fold] for fold, name in enumerate(best)],
-                "other links": self.study.other_convention(),
-                "first, other links": brief.other_convention(),
+                "other links": self.study.microtexts(links="all-to-target"),
+                "first, other links": brief.microtexts(links="all-to-target"),
             }
         )
         rows = {

@@ -68,7 +68,7 @@ def findings(study: Potash, draws: int) -> list[Finding]:
     named = dict.fromkeys(name for claim in ESSAY_CLAIMS for name, _ in (*claim.first, claim.second) if name != PAPER)
     systems = {name: JOINT if name in LENGTHS else name for name in named}
     official = _counts(study, {name: study.essays(system) for name, system in systems.items()})
-    folds = _counts(study, {name: study.essay_folds(system) for name, system in systems.items()}, FOLDS)
+    folds = _counts(study, {name: study.essay_folds(system)[:FOLDS] for name, system in systems.items()}, FOLDS)
     repetitions = _counts(study, {name: study.microtexts(name) for name in (JOINT, "MP+p")}, FOLDS)
     found = []
     for claims, paper, on_its_split, cross_validated in (
@@ -87,7 +87,7 @@ def own_findings(study: Potash, draws: int) -> list[Finding]:
     """Our own questions, each with one interval."""
     _require_whole_repetitions(study)
     essays = Evidence.over_seeds(_counts(study, {JOINT: study.essays()}), f1_scores, PUBLISHED_ESSAYS)
-    other_links = _counts(study, {JOINT: study.other_convention()}, FOLDS)
+    other_links = _counts(study, {JOINT: study.microtexts(links="all-to-target")}, FOLDS)
     microtexts = Evidence.over_seeds(other_links, f1_scores, PUBLISHED_MICROTEXTS)
     runs = PotashAudit(study).reading_runs("dev")
     runs[JOINT] = runs.pop(OUR_READING)

@@ -20,6 +20,9 @@ from argmine_papers.runs.record import Record
 from argmine_papers.runs.run import Run
 from argmine_papers.runs.runner import Runner
 
+MACROS = ["type_macro", "link_macro"]
+SEEDS_A_FOLD = 3  # in the essays' cross-validation
+
 
 def scores(records: Sequence[Record], table: str = "test") -> pd.DataFrame:
     """The paper's metrics from one table of counts, with a line for each record."""
@@ -58,9 +61,11 @@ class Potash:
             single_trees = corpus == "microtexts"
             if system not in (known := baselines.names(single_trees)):
                 raise InputError(f"the {corpus} have no row {system!r}; choose from {', '.join([*PRESETS, *known])}")
+            if (links := changes.pop("links", "peldszus")) != "peldszus":
+                reading["links"] = links
             if changes:
                 raise InputError(
-                    f"the row {system!r} takes no option, but got {min(changes)}; only the pointer model does"
+                    f"the row {system!r} takes no option but links, and got {min(changes)}; only the pointer model does"
                 )
             return Run(BASELINES, self.profile.corpus(corpus), split, 0, reading, {"single_trees": single_trees})
         reading["vectors"] = self.vectors or None
@@ -74,18 +79,20 @@ class Potash:
         seeds = (self.seeds or self.profile.seeds) if system in PRESETS else 1
         return [self.run("essays", "official", seed, system, **changes) for seed in range(seeds)]
 
-    def essay_folds(self, system: str = "Joint Model") -> list[Run]:
-        """One run for each of our five folds over all the essays. Their seeds follow those of the official split."""
-        return [self.run("essays", f"fold-{fold}", FOLDS + fold, system) for fold in range(FOLDS)]
+    def essay_folds(self, system: str = "Joint Model", **changes: Any) -> list[Run]:
+        """Our five folds over all the essays, once for each seed of a fold. No two runs of a row share a seed."""
+        repeats = min(SEEDS_A_FOLD, self.seeds or self.profile.seeds) if system in PRESETS else 1
+        seeds = range(FOLDS, FOLDS * (1 + repeats))
+        return [self.run("essays", f"fold-{seed % FOLDS}", seed, system, **changes) for seed in seeds]
+
+    def inner_essay_folds(self, system: str = "Joint Model", **changes: Any) -> list[Run]:
+        """Five folds within the official training essays. Every choice of ours on the essays is made on these."""
+        return [self.run("essays", f"inner-{fold}", fold, system, **changes) for fold in range(FOLDS)]
 
     def microtexts(self, system: str = "Joint Model", *, split: str = "fold", **changes: Any) -> list[Run]:
         """One run for each of the microtexts' folds, with a seed of its own. `split` may also be ``inner``."""
         folds = range(self.folds or self.profile.folds)
         return [self.run("microtexts", f"{split}-{fold}", fold, system, **changes) for fold in folds]
-
-    def other_convention(self) -> list[Run]:
-        """The microtexts' folds when undercuts and linked premises point to the target of their edge."""
-        return self.microtexts(links="all-to-target")
 
     def scores(self, rows: Mapping[str, Sequence[Run]]) -> dict[str, pd.DataFrame]:
         """The scores of each row's runs. A baseline's row must bear its name."""
@@ -111,7 +118,7 @@ class Potash:
     def cross_validated(self) -> pd.DataFrame:
         """The rows of Tables 1 and 3 over all the essays, in five folds."""
         systems = [name for name in published.TABLE_1 | published.TABLE_3 if name != "All features"]
-        return cells(self.scores({name: self.essay_folds(name) for name in systems}))
+        return cells(self.scores({name: self.essay_folds(name)[:FOLDS] for name in systems}))
 
 
 def seeds_in(table: pd.DataFrame) -> str:

@@ -12,12 +12,15 @@ from argmine.text.sentences import LABELS
 from argmine_papers.lab.cells import cells, once
 from argmine_papers.rooney import published
 from argmine_papers.rooney.methods import CORPUS_STATS, KERNEL, TFIDF
+from argmine_papers.rooney.tuning import SCORERS, TUNED
 from argmine_papers.runs.profiles import Profile
+from argmine_papers.runs.record import Record
 from argmine_papers.runs.run import Method, Run
 from argmine_papers.runs.runner import Runner
 
 REFERENCE = {"n": 2, "decay": 1.0, "weights": (1, 1, 1)}  # each figure varies one of these and holds the others
 PROTOCOLS = {"folds over sentences": False, "folds grouped by text": True}  # the value of `grouped`
+COSTS = (0.3, 1, 3, 10, 30, 100)  # what nested cross-validation chooses from, for the kernel and for TF-IDF alike
 PREMISE_READINGS = {"Every proposition under the conclusion": "all", "Leaves only": "leaves"}
 
 
@@ -69,6 +72,16 @@ class Rooney:
         """One cross-validation of TF-IDF, on the kernel's folds."""
         return self._run(TFIDF, grouped=grouped, folds=self._folds)
 
+    def tuned_runs(self) -> dict[str, list[Run]]:
+        """Three repetitions of a nested cross-validation over texts, for TF-IDF and for the kernel at each n."""
+        kernels = {f"Kernel, n = {n}": REFERENCE | {"n": n, "form": self.form} for n in (1, 2, 3)}
+        settings = {"costs": COSTS[1::2] if self.profile.is_sample else COSTS, "grouped": True, "folds": self._folds}
+        seeds = range(min(3, self.profile.seeds))
+        return {
+            name: [replace(self._run(TUNED, kernel=kernel, **settings), seed=seed) for seed in seeds]
+            for name, kernel in ({"TF-IDF": None} | kernels).items()
+        }
+
     def corpus_stats(self) -> Run:
         """The run that counts the labels and the repeated sentences."""
         return self._run(CORPUS_STATS)
@@ -98,6 +111,16 @@ class Rooney:
         confusions = dict.fromkeys((f"{gold}>{predicted}" for gold in LABELS for predicted in LABELS), 0)
         majority = once(confusions | {f"{gold}>{counts.idxmax()}": count for gold, count in counts.items()})
         return cells({"Majority": _side_by_side(majority, majority)} | self._under_both_protocols(runs))
+
+    def tuned(self) -> pd.DataFrame:
+        """Each classifier's scores on unseen texts when its C is chosen for that score, and the median choice."""
+
+        def measured(record: Record) -> dict[str, float]:
+            found = {metric: scores(once(record[metric].sum()))[metric].item() for metric in SCORERS}
+            return found | record["costs"].median().add_prefix("cost_").to_dict()
+
+        found = self.runner.groups(self.tuned_runs())
+        return cells({name: pd.DataFrame(map(measured, records)) for name, records in found.items()})
 
     def premise_readings(self) -> pd.DataFrame:
         """The label counts and the kernel's scores under each reading of what a premise is."""

@@ -122,13 +122,13 @@ def _corpus_stats(_run: Run, data: Sentences, _split: None) -> Tables:
 
 # The exact SVM gives the same counts on every processor. L-BFGS, which fits the other two classifiers, stops at a point
 # that depends on rounding, so a few of their 3,600 decisions may fall the other way.
-_ROUNDING = 0.005
+ROUNDING = 0.005
 
 
 def _kernel_tolerance(run: Run) -> float:
-    return _ROUNDING if run.settings["landmarks"] else 0
+    return ROUNDING if run.settings["landmarks"] else 0
 
 
 KERNEL = Method("kernel", _kernel, labelled_sentences, title="sequence kernel", tolerance=_kernel_tolerance)
-TFIDF = Method("tfidf", _tfidf, labelled_sentences, title="TF-IDF baseline", tolerance=_ROUNDING)
+TFIDF = Method("tfidf", _tfidf, labelled_sentences, title="TF-IDF baseline", tolerance=ROUNDING)
 CORPUS_STATS = Method("census", _corpus_stats, labelled_sentences, title="count of sentences")

@@ -4,6 +4,7 @@ import pytest
 from argmine import corpora
 from argmine.corpora.bundled import marked_up
 from argmine.metrics.f1 import links_of
+from argmine.text import passages
 from argmine_papers.potash.baselines import heuristics, peldszus, stab
 from argmine_papers.potash.baselines.features import cases
 from support import debate
@@ -48,3 +49,12 @@ def test_each_system_finds_most_links_of_the_sample(module):
         assert 2 * right > 0.6 * sum(
             len(g.links) + len(links_of(c.heads)) for g, c in zip(predictions, test, strict=True)
         ), name
+
+
+@pytest.mark.parametrize("links", ["linked-to-target", "all-to-target"])
+def test_another_convention_changes_the_links_as_for_the_pointer_model_and_no_role(links):
+    documents = [debate(), *corpora.load("sample")[:4]]
+    usual, other = (cases(documents, model="blank", links=each) for each in ("peldszus", links))
+    assert [each.heads for each in other] == [each.heads for each in passages(documents, model="blank", links=links)]
+    assert [each.heads for each in other] != [each.heads for each in usual]
+    assert [each.opposing for each in other] == [each.opposing for each in usual]

@@ -6,13 +6,14 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.model_selection import GridSearchCV, StratifiedGroupKFold, StratifiedKFold, cross_val_predict
+from sklearn.svm import SVC
 
 from argmine import Document, corpora, text
 from argmine.corpora.bundled import marked_up
 from argmine.decoding import spanning_forest
 from argmine.errors import InputError
-from argmine.kernel import SequenceKernelSVC
+from argmine.kernel import FactoredSequenceKernel, SequenceKernelSVC
 from argmine.metrics.f1 import total_f1
 from argmine.pointer import JointPointer, Prediction
 from argmine_papers.potash import baselines
@@ -144,6 +145,18 @@ def test_a_cross_validation_is_scikit_learns(run, estimator):
     assert record["folds"].sum(axis=1).tolist() == [len(test) for _, test in folds.split(gold, gold)]
 
 
+def test_nested_cross_validation_is_a_grid_search_inside_each_training_part():
+    run = ROONEY.tuned_runs()["Kernel, n = 2"][1]
+    record, data = compute(run), run.method.prepare(SAMPLE, **BLANK)
+    gram, folds = FactoredSequenceKernel(2, 1.0)(data.tokens), StratifiedGroupKFold(3, shuffle=True, random_state=1)
+    for metric, scoring in {"overall": "accuracy", "macro_f1": "f1_macro"}.items():
+        search = GridSearchCV(SVC(kernel="precomputed"), {"C": run.settings["costs"]}, scoring=scoring, cv=folds)
+        outer = list(folds.split(gram, data.labels, data.texts))
+        guesses = cross_val_predict(search, gram, data.labels, cv=outer, params={"groups": data.texts})
+        expected = Counter(f"{a}>{b}" for a, b in zip(data.labels, guesses, strict=True))
+        assert +Counter(record[metric].sum().to_dict()) == expected
+
+
 def test_twins_are_counted():
     first, second = SAMPLE[1:3]
     relabelled = replace(first, id="again", components=first.components[:1], relations=())
@@ -178,7 +191,7 @@ def test_the_overlap_is_the_share_of_five_word_phrases():
 @pytest.mark.parametrize(
     ("ask", "message"),
     [
-        (lambda: POTASH.microtexts("MP+p", links="all-to-target"), "takes no option, but got links"),
+        (lambda: POTASH.microtexts("MP+p", lead_in=False), "takes no option but links, and got lead_in"),
         (lambda: POTASH.microtexts("Joint model"), "no row 'Joint model'; choose from .*Joint Model"),
         (lambda: POTASH.essays("MP+p"), "essays have no row"),
         (lambda: POTASH.essays(drop=0.5), "no setting 'drop'"),

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 import numpy as np
@@ -57,6 +57,11 @@ class Case:
 
         return [parity(node) for node in range(len(self))]
 
+    def relinked(self, heads: tuple[int, ...]) -> "Case":
+        """The case with other gold links. Each component keeps its side, so a link between the sides is an attack."""
+        opposing = self.opposing
+        return replace(self, heads=heads, attacks=tuple(opposing[at] != opposing[to] for at, to in enumerate(heads)))
+
     def matrix(self, pair_values: Sequence[float] | np.ndarray) -> np.ndarray:
         """(n, n) with a value for each ordered pair, and zero on the diagonal."""
         square = np.zeros((len(self), len(self)))
@@ -64,8 +69,10 @@ class Case:
         return square
 
 
-def cases(documents: Iterable[Document], *, model: str = MODEL, scope: str = "paragraph") -> list[Case]:
-    """A case for each of `argmine.text.passages` with this `scope`, and with the same links."""
+def cases(
+    documents: Iterable[Document], *, model: str = MODEL, scope: str = "paragraph", links: str = "peldszus"
+) -> list[Case]:
+    """A case for each of `argmine.text.passages` with this `scope` and these `links`."""
     found = []
     for document in documents:
         groups, (kept, _) = units(document, model, scope), kept_links(document, scope)
@@ -94,7 +101,10 @@ def cases(documents: Iterable[Document], *, model: str = MODEL, scope: str = "pa
             pairs = [_pair(group, cues, *pair) for pair in permutations(range(len(group)), 2)]
             types = tuple(unit.component.type for unit in group)
             attacks = tuple(each in attacking for each in ids)
-            found.append(Case(document.id, tuple(ids), components, pairs, types, heads(kept, ids), attacks))
+            case = Case(document.id, tuple(ids), components, pairs, types, heads(kept, ids), attacks)
+            found.append(
+                case if links == "peldszus" else case.relinked(heads(kept_links(document, scope, links)[0], ids))
+            )
     return found
 
 
