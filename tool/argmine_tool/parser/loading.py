@@ -1,16 +1,14 @@
 """From a model's name or folder to a parser that is ready to parse."""
 
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 from argmine.errors import InputError
 from argmine_tool.chat import PREFIX
+from argmine_tool.chat.api import ChatParser
 from argmine_tool.parser.api import Parser, StrPath
 from argmine_tool.parser.assembly import assemble
 from argmine_tool.parser.settings import DEFAULT_MODEL, SHIPPED
 from argmine_tool.parser.store import PARSERS, folder_of
-
-if TYPE_CHECKING:
-    from argmine_tool.chat.api import ChatParser
 
 
 @overload
@@ -18,7 +16,7 @@ def load(
     model: StrPath | None = ..., *, encoder: StrPath | None = ..., device: str = ..., precision: str = ...
 ) -> Parser: ...
 @overload
-def load(model: StrPath | None = ..., **options: Any) -> "Parser | ChatParser": ...
+def load(model: StrPath | None = ..., **options: Any) -> Parser | ChatParser: ...
 def load(
     model: StrPath | None = None,
     *,
@@ -26,7 +24,7 @@ def load(
     device: str = "auto",
     precision: str = "auto",
     **chat: Any,
-) -> "Parser | ChatParser":
+) -> Parser | ChatParser:
     """Load a shipped parser, one that `train` made, or a language model.
 
     Parameters
@@ -47,8 +45,6 @@ def load(
     Parser or ChatParser
     """
     if isinstance(model, str) and model.startswith(PREFIX):
-        from argmine_tool.chat.api import ChatParser
-
         return ChatParser(model, **chat)
     if given := [name for name, value in chat.items() if value]:
         raise InputError(f"only a language model, which is named as {PREFIX}NAME, takes {given[0]}")
