@@ -4,6 +4,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+from argmine._support import source  # noqa: F401  # first, since it notes when each later module is imported
 from argmine.document import Component, Document, Relation
 
 if TYPE_CHECKING:

@@ -29,4 +29,5 @@ def choose_device(name: str) -> torch.device:
             ) from error
         notify(f"torch cannot use the GPU ({cause}), so the CPU does the work")
         return torch.device("cpu")
+    torch.backends.cudnn.allow_tf32 = False  # or an LSTM in float32 would keep only 10 bits of each factor
     return gpu

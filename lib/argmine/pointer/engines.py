@@ -1,7 +1,7 @@
 """An engine takes a network's training steps. `TorchEngine` takes them by autograd, and `fast` has quicker ones."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import Protocol
@@ -10,7 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from argmine._support.training import Adam, Arrays, assign, to_arrays
+from argmine._support.adam import Adam
+from argmine._support.training import Arrays, assign, to_arrays
 from argmine.pointer.batches import Batch, Table
 from argmine.pointer.network import Network
 from argmine.pointer.settings import Settings
@@ -33,7 +34,7 @@ def new_network(settings: Settings, features: int, types: int, seed: int = 0, ki
 
 
 def dropout_mask(shape: tuple[int, ...], rate: float, random: np.random.Generator) -> np.ndarray:
-    """What dropout multiplies by. Both CPU engines draw it here, so that a seed gives them the same training."""
+    """What dropout multiplies by. Every engine draws it here, so that a seed gives them all the same training."""
     return (random.random(shape, np.float32) >= rate) * np.float32(1 / (1 - rate))
 
 
@@ -70,18 +71,27 @@ class TorchEngine(Engine):
     def loss(self, batch: Batch, random: np.random.Generator) -> Tensor:
         """Return a batch's loss in training mode. Every random draw follows from `random`."""
 
-        def drop(layer: nn.Dropout, inputs: tuple[Tensor], _output: Tensor) -> Tensor:
-            return inputs[0] * torch.from_numpy(dropout_mask(inputs[0].shape, layer.p, random))
+        def mask(x: Tensor, rate: float) -> Tensor:
+            return torch.as_tensor(dropout_mask(x.shape, rate, random), device=x.device)
 
         seed = int(random.spawn(1)[0].integers(2**62))  # spawning leaves the draws of `random` as they are
-        with _seeded(seed), ExitStack() as hooks:
+        with _seeded(seed):
             if self.features.is_cuda:
                 torch.cuda.manual_seed_all(seed)
-            else:
-                for layer in self.network.modules():
-                    if isinstance(layer, nn.Dropout) and layer.p:
-                        hooks.enter_context(layer.register_forward_hook(drop))
-            return self.network.loss(*self.network.train()(self.features[batch.rows], batch), batch)  # type: ignore[call-arg]
+            return self._masked_loss(self.features[batch.rows], batch, mask)
+
+    def _masked_loss(self, features: Tensor, batch: Batch, mask: Callable[[Tensor, float], Tensor]) -> Tensor:
+        """The loss in training mode, where each dropout layer multiplies its input x by ``mask(x, rate)``."""
+
+        def drop(layer: nn.Dropout, inputs: tuple[Tensor], _output: Tensor) -> Tensor:
+            return inputs[0] * mask(inputs[0], layer.p)
+
+        self.network.train()
+        with ExitStack() as hooks:
+            for layer in self.network.modules():
+                if isinstance(layer, nn.Dropout) and layer.p:
+                    hooks.enter_context(layer.eval().register_forward_hook(drop))
+            return self.network.loss(*self.network(features, batch), batch)  # type: ignore[call-arg]
 
     def step(self, batch: Batch, random: np.random.Generator) -> float:
         loss = self.loss(batch, random)

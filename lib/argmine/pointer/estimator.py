@@ -19,7 +19,7 @@ from argmine.document import Document, as_documents
 from argmine.errors import InputError
 from argmine.pointer.batches import Table, Vocabulary
 from argmine.pointer.engines import Engine, TorchEngine, new_network
-from argmine.pointer.fast import choose_engine
+from argmine.pointer.fast import choose_engine, step_digest
 from argmine.pointer.network import Network
 from argmine.pointer.prediction import EVALUATION_BATCH, Prediction, annotated, link_macro, predict
 from argmine.pointer.settings import PRESETS, Settings
@@ -45,7 +45,12 @@ def _from_version_1(fields: dict[str, Any]) -> dict[str, Any]:
     return fields | {"network": "Network", "passage_options": {}, "trial_scores": []}
 
 
-_STORE = ModelStore("pointer model", "settings.json", StoredFormat("argmine-pointer", _Description, [_from_version_1]))
+def _from_version_2(fields: dict[str, Any]) -> dict[str, Any]:
+    return fields | {"settings": fields["settings"] | {"activation": "sigmoid"}}
+
+
+_FORMAT = StoredFormat("argmine-pointer", _Description, [_from_version_1, _from_version_2])
+_STORE = ModelStore("pointer model", "settings.json", _FORMAT)
 
 
 class JointPointer(BaseEstimator):
@@ -260,9 +265,10 @@ class JointPointer(BaseEstimator):
         ).tolist()
 
     def _identity(self, engine: Engine, table: Table, device: str) -> str:
-        """A digest of all that a training depends on. The first scores stand for the network's equations."""
+        """A digest of all that a training depends on. The first scores tell apart subclasses of one name."""
         first_scores = [each.round(3) for each in engine.scores(table.batch(np.array([table.lengths.argmax()])))]
-        digest = hashlib.sha256(repr((self.settings, self.seed, device, type(engine), self.network.__name__)).encode())
+        code = type(engine), self.network.__name__, step_digest()
+        digest = hashlib.sha256(repr((self.settings, self.seed, device, code)).encode())
         for array in (table.features, table.lengths, table.types, table.heads, *first_scores):
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()

@@ -8,14 +8,18 @@ This file is what trains and predicts. To change it, edit it, or pass a subclass
 Shapes: B passages of at most T components, N components in all, F features, H = twice the encoder's size.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import nll_loss
+from torch.nn.functional import elu, nll_loss
 from torch.nn.utils.rnn import PackedSequence, pad_packed_sequence
 
 from argmine.pointer.batches import Batch
 from argmine.pointer.settings import Settings
+
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {"sigmoid": torch.sigmoid, "relu": torch.relu, "elu": elu}
 
 
 class Network(nn.Module):
@@ -87,15 +91,20 @@ class Network(nn.Module):
     def hidden_states(self, features: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         """Return the encoder's states e and the decoder's states d. Without a decoder, d is e."""
         features = self.drop_features(features)  # [N, F]
-        inputs = self.drop_encoder_input(_input_layer(self.encoder_input, features))  # [N, inputs]
+        inputs = self.drop_encoder_input(self.represent(self.encoder_input, features))  # [N, inputs]
         encoded, (hidden, cell) = self.encoder(_packed(inputs, batch))  # the final states: [2, B, H / 2] each
         e = self.drop_encoder_output(encoded.data)  # [N, H]
         if not self.settings.seq2seq:
             return e, e
-        inputs = self.drop_decoder_input(_input_layer(self.decoder_input, features))  # [N, inputs]
+        inputs = self.drop_decoder_input(self.represent(self.decoder_input, features))  # [N, inputs]
         initial = torch.cat(hidden.unbind(), 1)[None], torch.cat(cell.unbind(), 1)[None]  # [1, B, H] each
         decoded, _ = self.decoder(_packed(inputs, batch), initial)
         return e, self.drop_decoder_output(decoded.data)  # [N, H] each
+
+    def represent(self, layer: nn.Linear | None, features: Tensor) -> Tensor:
+        """Return an LSTM's input. Without an input layer, that is the features themselves."""
+        # Equation 5: A_i = sigmoid(W_rep R_i + b_rep)
+        return features if layer is None else ACTIVATIONS[self.settings.activation](layer(features))
 
     @staticmethod
     def log_probabilities(u: Tensor, z: Tensor) -> tuple[Tensor, Tensor]:
@@ -113,11 +122,6 @@ class Network(nn.Module):
         type_loss = nll_loss(types, torch.as_tensor(batch.types, device=z.device))
         # Equation 8
         return self.settings.alpha * link_loss + (1 - self.settings.alpha) * type_loss
-
-
-def _input_layer(layer: nn.Linear | None, features: Tensor) -> Tensor:
-    # Equation 5: A_i = sigmoid(W_rep R_i + b_rep)
-    return features if layer is None else torch.sigmoid(layer(features))
 
 
 def _packed(rows: Tensor, batch: Batch) -> PackedSequence:

@@ -24,6 +24,7 @@ class Settings:
 
     # Sections 3.1, 3.2 and 4: the network
     input_layer: bool = True
+    activation: str = "sigmoid"  # of the input layer; the paper also tried `relu` and `elu`
     seq2seq: bool = True
     input_size: int = 512
     encoder_size: int = 256  # each way; the decoder starts from both final states, so it is twice this
@@ -68,6 +69,7 @@ class Settings:
         require("learning_rate", self.learning_rate > 0, "positive")
         require("patience", self.patience is None or self.patience > 0, "positive, or None")
         require("poolings", set(self.poolings) <= set(POOLINGS), f"some of {POOLINGS}")
+        require("activation", self.activation in ("sigmoid", "relu", "elu"), "'sigmoid', 'relu' or 'elu'")
         require("keep", self.keep in ("best", "last"), "'best' or 'last'")
         require("bag_of_words", self.bag_of_words or self.poolings or self.structure, "on if there is no other feature")
         if self.keep == "best" or self.patience:

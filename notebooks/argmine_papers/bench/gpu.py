@@ -128,23 +128,17 @@ def _pointer(count: int, device: torch.device) -> Iterator[Entry]:
     vocabulary = Vocabulary.of(passages, settings)
     table = Table(passages, vocabulary, settings)
     batches = table.batches(np.arange(count), settings.batch_size)
-
-    def engines(settings: PointerSettings) -> list[Engine]:
-        networks = [new_network(settings, table.features.shape[1], len(vocabulary.types)) for _ in range(3)]
-        on_gpu = [CudaEngine(networks[0], table, str(device)), TorchEngine(networks[1], table, str(device))]
-        return [*on_gpu, CpuEngine(networks[2], table)]
+    networks = [new_network(settings, table.features.shape[1], len(vocabulary.types)) for _ in range(3)]
+    on_gpu = [CudaEngine(networks[0], table, str(device)), TorchEngine(networks[1], table, str(device))]
+    engines = [*on_gpu, CpuEngine(networks[2], table)]
 
     def epoch(engine: Engine) -> Measurement:
-        engine.step(batches[0], random)
         return measure(lambda: [engine.step(batch, random) for batch in batches], 3)
 
     with threadpool_limits(1):
-        # Each device draws its own dropout masks, so the losses are compared without dropout.
-        losses = [
-            [each.step(batch, random) for batch in batches[:10]] for each in engines(replace(settings, dropout=0))
-        ]
-        ours, *others = map(epoch, engines(settings))
+        losses = [[each.step(batch, np.random.default_rng(0)) for batch in batches[:10]] for each in engines]
+        ours, *others = map(epoch, engines)
     baselines = ("plain torch on the GPU", "our CPU engine on one core")
     for baseline, theirs, their_losses in zip(baselines, others, losses[1:], strict=True):
-        difference = largest_difference(losses[0], their_losses, 5e-3)
+        difference = largest_difference(losses[0], their_losses, 1e-3)
         yield entry("Training epoch of the joint model", ours, baseline, theirs, source, largest_difference=difference)

@@ -22,6 +22,7 @@ Tables = dict[str, pd.DataFrame]
 # The migrations of keys. When a run gains a setting, enter here the value that earlier runs had without saying so.
 # A key leaves the setting out at that value, so their records are still found.
 EARLIER_VALUES = {
+    "activation": "sigmoid",
     "model_version": "3.8.0",
     "vectors_version": "3.8.0",
     "revision": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",  # of FacebookAI/roberta-base

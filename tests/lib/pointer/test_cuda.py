@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 
+from argmine._support.devices import choose_device
 from argmine.pointer import PRESETS, Settings
 from argmine.pointer.batches import Table, Vocabulary
 from argmine.pointer.engines import TorchEngine, new_network
@@ -27,7 +28,7 @@ def too_many_of_one_length(table):
 def test_a_batch_has_the_same_loss_and_gradients_in_its_frame(seed):
     table, settings = table_and_settings()
     frame, batch = Frame(table, 16), table.batch(np.random.default_rng(seed).permutation(200)[:16])
-    rows, types, heads = frame.fill(batch)
+    rows, types, heads, _ = frame.fill(batch, frame.places(batch))
     network, found = new_network(settings, table.features.shape[1], 3), []
     for each in (batch, replace(frame.batch, rows=rows, types=types, heads=heads)):
         loss = network.loss(*network(torch.from_numpy(table.features[each.rows]), each), each)
@@ -37,25 +38,19 @@ def test_a_batch_has_the_same_loss_and_gradients_in_its_frame(seed):
 
 def test_a_batch_that_does_not_fit_is_not_cut_short():
     table, _ = table_and_settings()
-    assert Frame(table, 16).fill(too_many_of_one_length(table)) is None
+    assert Frame(table, 16).places(too_many_of_one_length(table)) is None
 
 
 @pytest.mark.gpu
 @pytest.mark.parametrize("preset", list(PRESETS)[:4])
-def test_replayed_steps_are_autograds(preset):
-    table, settings = table_and_settings(**PRESETS[preset])
+def test_replayed_steps_are_those_of_autograd_on_the_cpu(preset):
+    rates = {"dropout": 0.5, "feature_dropout": 0.2, "output_dropout": 0.3}
+    table, settings = table_and_settings(**PRESETS[preset], **rates)
     batches = table.batches(np.arange(200), 16)
     batches.insert(3, too_many_of_one_length(table))
     losses = []
-    for kind, device in ((CudaEngine, "cuda"), (TorchEngine, "cpu")):
+    for kind, device in ((CudaEngine, choose_device("cuda")), (TorchEngine, "cpu")):
+        random = np.random.default_rng(0)
         engine = kind(new_network(settings, table.features.shape[1], 3), table, device)
-        losses.append([engine.step(batch, np.random.default_rng(0)) for batch in batches])
-    np.testing.assert_allclose(*losses, atol=5e-3)
-
-
-@pytest.mark.gpu
-def test_the_generator_decides_a_replayed_steps_dropout():
-    table, settings = table_and_settings(dropout=0.5, learning_rate=1e-12)
-    engine = CudaEngine(new_network(settings, table.features.shape[1], 3), table, "cuda")
-    first, other, again = (engine.step(table.batch(np.arange(16)), np.random.default_rng(seed)) for seed in (0, 1, 0))
-    assert first == pytest.approx(again, abs=1e-6) and first != pytest.approx(other, abs=1e-6)
+        losses.append([engine.step(batch, random) for batch in batches])
+    np.testing.assert_allclose(*losses, atol=1e-5)

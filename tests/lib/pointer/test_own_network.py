@@ -3,6 +3,8 @@
 import inspect
 import pickle
 import sys
+import time
+from importlib.util import module_from_spec, spec_from_file_location
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from sklearn.model_selection import GridSearchCV
 from torch.nn.functional import cross_entropy
 
 import argmine
+from argmine._support import source
 from argmine.errors import InputError, Notice
 from argmine.pointer import PRESETS, JointPointer, Network, estimator, fast
 from argmine.pointer import network as network_module
@@ -31,29 +34,40 @@ def losses(model):
 
 
 @pytest.fixture
-def edit(monkeypatch):
-    """Replace some text of network.py, and return the class as the library would then have imported it."""
+def edit(monkeypatch, tmp_path):
+    """Replace some text in a copy of network.py, import that in its place, and return the class."""
 
     def edit(old, new):
-        source, namespace = inspect.getsource(network_module), {}
-        assert source.count(old) == 1
-        exec(source.replace(old, new), namespace)
-        for module in (fast, estimator):
-            monkeypatch.setattr(module, "Network", namespace["Network"])
-        return namespace["Network"]
+        text, name = inspect.getsource(network_module), network_module.__name__
+        assert text.count(old) == 1
+        (tmp_path / "network.py").write_text(text.replace(old, new))
+        module = module_from_spec(spec := spec_from_file_location(name, tmp_path / "network.py"))
+        spec.loader.exec_module(module)
+        monkeypatch.setitem(sys.modules, name, module)
+        monkeypatch.setitem(source._IMPORTED, name, time.time() + 1)
+        monkeypatch.setattr(source, "_as_imported", {})
+        for each in (fast, estimator):
+            monkeypatch.setattr(each, "Network", module.Network)
+        return module.Network
 
     return edit
 
 
 EDITS = {
     "relu": ("torch.tanh(", "torch.relu("),
+    "atan": ("torch.tanh(", "torch.atan("),
+    "lone components left out of the link loss": (
+        "torch.as_tensor(batch.heads, device",
+        "torch.as_tensor(np.where(batch.lengths[batch.passage] > 1, batch.heads, -100), device",
+    ),
+    "the initial weights": ("** -0.5", "** -0.4"),
     "a scale": ("self.classifier(e)", "self.classifier(0.9 * e)"),
     "other states": ("self.classifier(e)", "self.classifier(d)"),
     "a drop rate": ("drop_decoder_input = nn.Dropout(settings.dropout)", "drop_decoder_input = nn.Dropout(0.0)"),
     "the loss": ("(1 - self.settings.alpha) * type_loss", "type_loss"),
     "a stopped gradient": ("self.w2(d)", "self.w2(d.detach())"),
     "a frozen layer": ("nn.Linear(hidden, types)", "nn.Linear(hidden, types).requires_grad_(False)"),
-    "a clamp that the first step does not reach": ("self.classifier(e)", "self.classifier(e).clamp(-0.6, 0.6)"),
+    "a clamp": ("self.classifier(e)", "self.classifier(e).clamp(-0.6, 0.6)"),
     "a new layer": ("nn.Linear(hidden, types)", "nn.Sequential(nn.Linear(hidden, 5), nn.Linear(5, types))"),
 }
 
@@ -66,16 +80,22 @@ def test_an_edit_of_the_network_is_what_trains(edit, change):
     assert after != pytest.approx(before, rel=1e-5)
 
 
+def test_the_fast_engines_were_tested_against_this_source():
+    assert fast.step_digest() == fast.TESTED_AGAINST, "enter the new digest; the other tests then check the engines"
+
+
+def test_a_method_replaced_in_a_running_process_is_what_trains(monkeypatch):
+    before, loss = losses(fit()), Network.loss
+    monkeypatch.setattr(Network, "loss", lambda *arguments: 2 * loss(*arguments))
+    with pytest.warns(Notice, match="has been replaced"):
+        assert losses(fit())[0] == pytest.approx(2 * before[0], rel=1e-3)
+
+
 def test_a_comment_keeps_the_fast_engine(edit):
     before = losses(fit())
     with notes() as said:
         assert losses(fit(edit("# Equation 8", "# The eighth equation"))) == before
     assert not said
-
-
-def test_edited_initial_weights_are_used(edit):
-    before = losses(fit())
-    assert losses(fit(edit("** -0.5", "** -0.4"))) != pytest.approx(before, rel=1e-5)
 
 
 @pytest.mark.parametrize("preset", list(PRESETS)[:-1])

@@ -20,6 +20,8 @@ VARIANTS = {
     **PRESETS,
     "dropout everywhere": {"dropout": 0.1, "feature_dropout": 0.3, "output_dropout": 0.5},
     "no dropout, no input layer": {"dropout": 0.0, "input_layer": False},
+    "relu": {"activation": "relu"},
+    "elu": {"activation": "elu"},
     "whole vectors": {"input_size": 128, "encoder_size": 64},
 }
 
@@ -53,7 +55,8 @@ def test_the_cpu_engine_has_autograds_loss_gradients_and_steps(variant):
         loss.backward()
         assert found == pytest.approx(loss.item(), rel=1e-4, abs=1e-6)
         for name, parameter in network.named_parameters() if step == 0 else ():
-            gradient = engine.parameters[name].first_gradient()
+            weight = engine.parameters[name]  # after one step, Adam's mean is a tenth of the gradient
+            gradient = 10 * weight.state[1, :, : weight.outputs].T.reshape(weight.shape)
             np.testing.assert_allclose(gradient, parameter.grad, atol=1e-4 * parameter.grad.abs().max(), err_msg=name)
         adam.step()
     for name, value in engine.weights().items():
@@ -135,17 +138,18 @@ def test_save_and_load(tmp_path):
         np.testing.assert_array_equal(before.link_scores, after.link_scores)
 
     description = json.loads((tmp_path / "settings.json").read_text())
-    (tmp_path / "settings.json").write_text(json.dumps(description | {"version": 3}))
+    (tmp_path / "settings.json").write_text(json.dumps(description | {"version": 4}))
     with pytest.raises(InputError, match="upgrade argmine"):
         JointPointer.load(tmp_path)
     with pytest.raises(InputError, match="holds no trained pointer model"):
         JointPointer.load(tmp_path / "nothing")
 
 
-def test_a_model_stored_by_release_0_2_predicts_as_it_did():
-    model = JointPointer.load(ROOT / "tests/stored/pointer-1")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_model_stored_by_an_earlier_release_predicts_as_it_did(version):
+    model = JointPointer.load(ROOT / f"tests/stored/pointer-{version}")
     assert (model.seed, model.epoch_, len(model.curve_), model.settings.min_count) == (3, 12, 12, 4)
-    then = json.loads((ROOT / "tests/stored/pointer-1-predictions.json").read_text())
+    then = json.loads((ROOT / f"tests/stored/pointer-{version}-predictions.json").read_text())
     for old, new in zip(then, model.predict(text.passages(corpora.load("sample"), model="blank")[:5]), strict=True):
         assert (list(new.types), list(new.heads)) == (old["types"], old["heads"])
         np.testing.assert_allclose(new.link_scores, old["link_scores"], atol=1e-5)

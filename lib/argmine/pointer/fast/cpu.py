@@ -12,7 +12,7 @@ from argmine._support.training import Arrays
 from argmine.pointer.batches import Batch, Table
 from argmine.pointer.engines import Engine, dropout_mask
 from argmine.pointer.fast import loops
-from argmine.pointer.fast.layers import AdamSchedule, Linear, Recurrence, State, Weight, sigmoid
+from argmine.pointer.fast.layers import ACTIVATIONS, AdamSchedule, Linear, Recurrence, State, Weight
 from argmine.pointer.network import Network
 
 _SPARSE_FROM = 0.75  # the drop rate from which skipping zeros beats a dense product
@@ -23,6 +23,7 @@ class CpuEngine(Engine):
 
     def __init__(self, network: Network, table: Table) -> None:
         self.settings, self.table = network.settings, table
+        self.activate, self.activate_backward = ACTIVATIONS[self.settings.activation]
         self.schedule = AdamSchedule(self.settings.learning_rate)
         self.parameters = {name: Weight(value.numpy(), self.schedule) for name, value in network.state_dict().items()}
         self.linear: dict[str, Linear] = {}
@@ -106,7 +107,7 @@ class CpuEngine(Engine):
         """An LSTM's input, and how many of its first columns are dense."""
         x, dense, name = features, self.table.dense_width, f"{side}_input"
         if self.settings.input_layer:
-            x = self.activations[name] = sigmoid(self.linear[name].forward(features, dense))
+            x = self.activations[name] = self.activate(self.linear[name].forward(features, dense))
             dense = x.shape[1]
         sparse = self.random is not None and self.settings.dropout >= _SPARSE_FROM
         return self._drop(name, x, self.settings.dropout), 0 if sparse else dense
@@ -115,8 +116,7 @@ class CpuEngine(Engine):
         name = f"{side}_input"
         if self.settings.input_layer:
             d_x = np.sum([self.linear[layer].backward(d_out) for layer, d_out in d_gates.items()], axis=0)
-            x = self.activations[name]
-            self.linear[name].learn(self._drop_backward(name, d_x) * x * (1 - x))
+            self.linear[name].learn(self.activate_backward(self.activations[name], self._drop_backward(name, d_x)))
         else:
             for layer, d_out in d_gates.items():
                 self.linear[layer].learn(d_out)

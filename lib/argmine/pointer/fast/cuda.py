@@ -5,15 +5,17 @@ shapes, so each batch is laid into a frame that has a fixed number of places for
 places hold passages without labels, which the loss ignores.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from argmine.pointer.batches import NO_LABEL, Batch, Table
-from argmine.pointer.engines import TorchEngine
+from argmine.pointer.engines import TorchEngine, dropout_mask
 from argmine.pointer.network import Network
 
 
@@ -27,16 +29,20 @@ class Frame:
         places = [np.flatnonzero(table.lengths == length)[:room] for length, room in enumerate(self.room)]
         self.batch = table.batch(np.concatenate(places))
 
-    def fill(self, batch: Batch) -> np.ndarray | None:
-        """Return the rows, types and heads [3, N] that lay a batch into the frame, or None if it does not fit."""
+    def places(self, batch: Batch) -> np.ndarray | None:
+        """Return the row of the frame that each row of a batch takes, or None if the batch does not fit."""
         if (np.bincount(batch.lengths, minlength=len(self.room)) > self.room).any():
             return None
         # Both are sorted longest first. A passage keeps its rank among those of its length.
         rank = np.arange(len(batch.lengths)) - np.searchsorted(-batch.lengths, -batch.lengths)
         place = np.searchsorted(-self.batch.lengths, -batch.lengths) + rank
-        filled = np.full((3, len(self.batch.rows)), NO_LABEL)
-        filled[0] = self.batch.rows
-        filled[:, self.batch.starts[batch.step] + place[batch.passage]] = batch.rows, batch.types, batch.heads
+        return self.batch.starts[batch.step] + place[batch.passage]
+
+    def fill(self, batch: Batch, places: np.ndarray) -> np.ndarray:
+        """Return [4, N]: each frame row's row in the table, type, head, and row in the batch."""
+        filled = np.full((4, len(self.batch.rows)), NO_LABEL)
+        filled[0], filled[3] = self.batch.rows, 0
+        filled[:, places] = batch.rows, batch.types, batch.heads, np.arange(len(places))
         return filled
 
 
@@ -47,7 +53,7 @@ class CudaEngine(TorchEngine):
         super().__init__(network, table, device)
         self._frame = Frame(table, network.settings.batch_size)
         shape = self._frame.batch
-        self._filled = torch.as_tensor(np.stack([shape.rows, shape.types, shape.heads]), device=device)
+        self._filled = torch.as_tensor(self._frame.fill(shape, np.arange(len(shape.rows))), device=device)
         self._batch: Any = SimpleNamespace(  # a Batch on the device, since a graph cannot read the host's arrays
             sizes=shape.sizes,
             passage=torch.as_tensor(shape.passage, device=device),
@@ -55,33 +61,41 @@ class CudaEngine(TorchEngine):
             types=self._filled[1],
             heads=self._filled[2],
         )
+        self._masks: list[tuple[Tensor, float]] = []  # with its drop rate, in the order of use
 
     def step(self, batch: Batch, random: np.random.Generator) -> float:
-        filled = self._frame.fill(batch)
-        if filled is None:
+        places = self._frame.places(batch)
+        if places is None:
             return super().step(batch, random)
         with torch.cuda.device(self._filled.device):
             graph, loss = self._recording
-            torch.cuda.manual_seed(int(random.integers(2**62)))
-            self._filled.copy_(torch.from_numpy(filled))
+            self._filled.copy_(torch.from_numpy(self._frame.fill(batch, places)), non_blocking=True)
+            for mask, rate in self._masks:
+                drawn = dropout_mask((len(places), mask.shape[1]), rate, random)
+                mask[: len(places)].copy_(torch.from_numpy(drawn), non_blocking=True)
             graph.replay()
         return loss.item()
 
     @cached_property
-    def _recording(self) -> tuple[torch.cuda.CUDAGraph, torch.Tensor]:
+    def _recording(self) -> tuple[torch.cuda.CUDAGraph, Tensor]:
         """The graph of one step, and the tensor that it leaves the loss in."""
+
+        def new_mask(x: Tensor, rate: float) -> Tensor:
+            self._masks.append((torch.zeros_like(x), rate))
+            return self._masks[-1][0]
+
         adam, graph, stream = self._adam, torch.cuda.CUDAGraph(), torch.cuda.Stream()
         torch.cuda.synchronize()
         with torch.cuda.stream(stream):
-            self._backward()  # the libraries set themselves up on first use, which cannot be recorded
+            self._backward(new_mask)  # the libraries set themselves up on first use, which cannot be recorded
             self.network.zero_grad()
+        masks = (mask for mask, _ in self._masks)
         with torch.cuda.graph(graph, stream=stream):
-            loss = self._backward()
+            loss = self._backward(lambda _x, _rate: next(masks)[self._filled[3]])
             adam.step(self.network.settings.learning_rate)
         return graph, loss
 
-    def _backward(self) -> torch.Tensor:
-        links, types = self.network.train()(self.features[self._filled[0]], self._batch)
-        loss = self.network.loss(links, types, self._batch)
+    def _backward(self, mask: Callable[[Tensor, float], Tensor]) -> Tensor:
+        loss = self._masked_loss(self.features[self._filled[0]], self._batch, mask)
         loss.backward()
         return loss.detach()

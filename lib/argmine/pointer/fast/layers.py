@@ -3,6 +3,7 @@
 A layer keeps its input in the forward pass, and takes its step of Adam in the backward pass.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,10 +46,6 @@ class Weight:
     def for_torch(self) -> np.ndarray:
         """Copy the matrix in torch's layout."""
         return self.value.copy().T.reshape(self.shape)
-
-    def first_gradient(self) -> np.ndarray:
-        """Return the gradient of the one step so far in torch's layout. Adam's mean is then a tenth of it."""
-        return 10 * self.state[1, :, : self.outputs].T.reshape(self.shape)
 
     def times(self, x: np.ndarray, dense: int) -> np.ndarray:
         """Return x @ weight."""
@@ -103,10 +100,12 @@ class Linear:
         return d_x
 
 
-def sigmoid(x: np.ndarray) -> np.ndarray:
-    """The logistic function, through tanh so that it cannot overflow."""
-    return 0.5 + 0.5 * np.tanh(0.5 * x)
-
+# Each function, and the gradient of its input from its output y and the gradient of y. None of them can overflow.
+ACTIVATIONS: dict[str, tuple[Callable, Callable]] = {
+    "sigmoid": (lambda x: 0.5 + 0.5 * np.tanh(0.5 * x), lambda y, d_y: d_y * y * (1 - y)),
+    "relu": (lambda x: np.maximum(x, 0), lambda y, d_y: d_y * (y > 0)),
+    "elu": (lambda x: np.maximum(x, 0) + np.expm1(np.minimum(x, 0)), lambda y, d_y: d_y * np.minimum(y + 1, 1)),
+}
 
 State = tuple[np.ndarray, np.ndarray]  # hidden and cell, (B, size) each
 
