@@ -65,7 +65,8 @@ def _essays(_corpus: str, ids: list[str], files: Files) -> Parts:
     test = {essay for essay, part in rows if part == "TEST"}
     development = set((DATA / "essays-dev-ids.txt").read_text().split())
     folds = {f"fold-{number}": fold for number, fold in enumerate(_essay_folds(ids))}
-    return {"train": set(ids) - test - development, "dev": development, "test": test} | folds
+    inner = {name.replace("fold", "inner"): fold - test for name, fold in folds.items()}
+    return {"train": set(ids) - test - development, "dev": development, "test": test} | folds | inner
 
 
 def _essay_folds(ids: list[str]) -> list[set[str]]:
@@ -108,7 +109,7 @@ RULES = {
     "none": Rule("", lambda *_: {}),
     "folders": Rule("train, dev, test", _folders),
     "abstrct": Rule("train, dev, test, neoplasm_test, glaucoma_test, mixed_test", _abstrct),
-    "essays": Rule("train, dev, test, fold-N", _essays),
+    "essays": Rule("train, dev, test, fold-N, inner-N", _essays),
     "microtexts": Rule("fold-N, inner-N", _microtexts),
     "sample": Rule("train, dev, test, fold-N, inner-N", _sample),
 }

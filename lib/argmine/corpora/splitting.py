@@ -30,6 +30,7 @@ def split(corpus: str, name: str) -> Split:
             One fold is held out: of the microtexts' published ones, from 0 to 49, or of our five over all essays.
         ``inner-N``
             The microtexts' next fold of the same repetition is held out, and fold N is in neither part.
+            Of the essays, fold N is held out, and the test set is in neither part.
 
     Returns
     -------
@@ -46,8 +47,11 @@ def split(corpus: str, name: str) -> Split:
         training, held_out = parts["train"] | parts["dev"], parts["test"]
     elif name == "dev" and name in parts:
         training, held_out = parts["train"], parts["dev"]
-    elif name.startswith(("fold-", "inner-")) and name in parts:
-        training, held_out = set(ids) - parts[name] - parts[name.replace("inner", "fold")], parts[name]
+    elif name.startswith("fold-") and name in parts:
+        training, held_out = set(ids) - parts[name], parts[name]
+    elif name.startswith("inner-") and name in parts:
+        unseen = parts["test" if corpus == "essays" else name.replace("inner", "fold")]
+        training, held_out = set(ids) - parts[name] - unseen, parts[name]
     else:
         raise InputError(f"the {corpus} corpus has no split {name!r}; it has {_rule(corpus).names or 'none'}")
     return [each for each in ids if each in training], [each for each in ids if each in held_out]

@@ -50,6 +50,13 @@ def test_essays():
     assert (len(training), len(development)) == (286, 36) and not set(training + development) & set(ids)
 
 
+def test_the_essays_inner_folds_hold_out_each_official_training_essay_once():
+    official, _ = corpora.split("essays", "official")
+    folds = [corpora.split("essays", f"inner-{fold}") for fold in range(5)]
+    assert all(sorted(training + held_out) == official for training, held_out in folds)
+    assert sorted(essay for _, held_out in folds for essay in held_out) == official
+
+
 def test_microtexts():
     found = passages(corpora.load("microtexts"), model="blank")
     assert (len(found), sum(map(len, found)), link_counts(found)) == (112, 576, (464, 2000))
