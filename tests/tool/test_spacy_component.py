@@ -32,7 +32,7 @@ def test_each_text_has_its_own_id_in_every_call_copy_and_process(tiny_model, mon
     nlp = pipeline(tiny_model)
     here = [nlp(TEXTS[0]), *nlp.pipe(TEXTS[1:])]
     assert [doc._.argument.id for doc in here] == [f"text-{number}" for number in range(1, 7)]
-    assert (nlp.get_pipe("argmine").parser.precision == "int8") == precision.has_int8()
+    assert (nlp.get_pipe("argmine").parser.precision == "int8") == bool(precision.weight_bits())
     in_workers = list(nlp.pipe(TEXTS, n_process=2, batch_size=1))
     in_copies = [pickle.loads(pickle.dumps(nlp))(text) for text in TEXTS[:2]]
     assert graphs(in_workers) == graphs(here) and graphs(in_copies) == graphs(here[:2])

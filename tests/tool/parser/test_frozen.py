@@ -1,7 +1,6 @@
 """The frozen encoder against transformers' own, its threads, and its cache."""
 
 import copy
-import dataclasses
 import os
 import pickle
 import shutil
@@ -25,7 +24,8 @@ from argmine_tool.parser.store import PARSERS
 from argmine_tool.parser.threads import when_done
 from argmine_tool.parser.tokens import tokenize
 
-needs_vnni = pytest.mark.skipif(not precision.has_int8(), reason="needs a processor with VNNI")
+needs_int8 = pytest.mark.skipif(not precision.weight_bits(), reason="needs an x86 processor with AVX2")
+both_precisions = pytest.mark.parametrize("name", [pytest.param("int8", marks=needs_int8), "float32"])
 SAMPLE = [document.text for document in argmine.corpora.load("sample")]
 # Several of one length, one that is empty, one over a window's length, and one that spells a special token.
 TEXTS = [*SAMPLE[:4], "We should go.", "We should stay.", "", "\n".join(SAMPLE[:12]), "It is [SEP] late.", "No."]
@@ -38,7 +38,7 @@ def threads():
     torch.set_num_threads(before)
 
 
-def in_8_bits(kind, **options):
+def two_layers(kind, name="int8", **options):
     """An encoder with two layers, whose weights are large enough that attention and positions matter."""
     tokenizer = pretrained.fetch("blank").tokenizer
     sizes = {"hidden_size": 40, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 72}
@@ -46,13 +46,13 @@ def in_8_bits(kind, **options):
     torch.manual_seed(0)
     model = transformers.AutoModel.from_config(config).eval().requires_grad_(False)
     model.pooler = None
-    for name, weight in model.named_parameters():
-        weight.normal_(1 if name.endswith("LayerNorm.weight") else 0, 0.2)
+    for key, weight in model.named_parameters():
+        weight.normal_(1 if key.endswith("LayerNorm.weight") else 0, 0.2)
     encoder = Encoder(model, tokenizer, 2)
     encoder.place.data.normal_(0, 0.2)
     adapter.merge(model)
     reference = copy.deepcopy(encoder)
-    encoder.set_precision("int8")
+    encoder.set_precision(name)
     return encoder, reference
 
 
@@ -64,24 +64,30 @@ def states(encoder, texts):
     return [each for _, _, each in encoder.encode_documents(Document("", text) for text in texts)]
 
 
-@needs_vnni
+@needs_int8
 @pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta"])
 def test_it_is_as_near_to_transformers_in_float32_as_the_same_layers_are_inside_transformers(kind):
-    encoder, reference = in_8_bits(kind)
+    encoder, reference = two_layers(kind)
     ours, inside, exact = (torch.cat(states(each, TEXTS)) for each in (frozen(encoder), encoder, reference))
     assert (ours - exact).norm() < 1.1 * (inside - exact).norm() < 0.03 * exact.norm()
     assert (ours - exact).abs().max() < 0.2
 
 
-@needs_vnni
+@pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta"])
+def test_in_float32_it_gives_the_states_of_transformers(kind):
+    encoder, reference = two_layers(kind, "float32")
+    torch.testing.assert_close(*(torch.cat(states(each, TEXTS)) for each in (frozen(encoder), reference)))
+
+
+@needs_int8
 def test_an_encoder_with_other_layers_than_berts_is_not_frozen():
-    assert Contents.of(in_8_bits("bert", hidden_act="relu")[0]) is None
-    assert Contents.of(in_8_bits("electra", embedding_size=24)[0]) is None
+    assert Contents.of(two_layers("bert", hidden_act="relu")[0]) is None
+    assert Contents.of(two_layers("electra", embedding_size=24)[0]) is None
 
 
-@needs_vnni
-def test_states_depend_neither_on_other_texts_nor_on_the_number_of_threads(threads):
-    encoder = frozen(in_8_bits("roberta")[0])
+@both_precisions
+def test_states_depend_neither_on_other_texts_nor_on_the_number_of_threads(threads, name):
+    encoder = frozen(two_layers("roberta", name)[0])
     threads(1)
     alone = [states(encoder, [text])[0] for text in TEXTS]
     for count in (1, 2, 3):
@@ -92,12 +98,12 @@ def test_states_depend_neither_on_other_texts_nor_on_the_number_of_threads(threa
         assert torch.get_num_threads() == count
 
 
-@needs_vnni
 def test_its_tokenizer_gives_the_tokens_of_transformers():
-    encoder, _ = in_8_bits("bert")
-    for text, tokenizer in zip(TEXTS, [frozen(encoder).tokenizer] * len(TEXTS), strict=True):
-        ours, theirs = (dataclasses.astuple(tokenize(text, each)) for each in (tokenizer, encoder.tokenizer))
-        np.testing.assert_equal(ours, theirs)
+    encoder, _ = two_layers("bert", "float32")
+    tokenizer = frozen(encoder).tokenizer
+    for text in TEXTS:
+        expected = encoder.tokenizer(text, add_special_tokens=False, split_special_tokens=True)["input_ids"]
+        assert tokenize(text, tokenizer).ids.tolist() == expected
 
 
 def test_tasks_run_at_once_each_on_one_thread_and_not_far_ahead(threads):
@@ -140,7 +146,7 @@ def entries(home):
     return sorted((home / "encoders").iterdir())
 
 
-@needs_vnni
+@needs_int8
 @pytest.mark.slow
 class TestLoading:
     @pytest.mark.parametrize("count", [1, 2])
@@ -151,7 +157,15 @@ class TestLoading:
         with pytest.raises(InputError, match="neither a text"):
             next(parsed)
 
-    def test_a_second_load_gives_the_same_parses_without_transformers(self, load, home, monkeypatch):
+    def test_an_entry_is_not_used_for_another_precision_or_processor(self, load, home, monkeypatch):
+        assert [load(precision=name).precision for name in ("int8", "float32", "int8")] == ["int8", "float32", "int8"]
+        monkeypatch.setattr(cache, "weight_bits", lambda: 15 - precision.weight_bits())
+        load()
+        assert len(entries(home)) == 3
+
+    @both_precisions
+    def test_a_second_load_gives_the_same_parses_without_transformers(self, load, home, monkeypatch, name):
+        load = partial(load, precision=name)
         first = parses(load())
         assert len(entries(home)) == 1 and any(each.relations for each in first)
         monkeypatch.setitem(sys.modules, "transformers", None)
@@ -193,16 +207,17 @@ class TestLoading:
         path.parent.write_text("a file in the folder's place")
         assert parses(load()) == expected
 
-    def test_the_entries_used_longest_ago_are_deleted(self, load, home):
+    def test_the_entries_used_longest_ago_are_deleted(self, load, home, monkeypatch):
+        monkeypatch.setattr(cache, "_MOST_BYTES", 3 * 10**6)
         (home / "encoders").mkdir()
-        for age in range(cache._MOST_ENTRIES):
-            (path := home / "encoders" / f"old-{age}.safetensors").touch()
+        for age in range(4):
+            (path := home / "encoders" / f"old-{age}").write_bytes(bytes(10**6))
             os.utime(path, (0, 1000 - age))
         load()
-        assert len(entries(home)) == cache._MOST_ENTRIES and not path.exists()
+        assert [each.name for each in entries(home)[1:]] == ["old-0", "old-1"]
 
     def test_a_parser_in_8_bits_can_be_sent_to_a_worker(self, load):
         for parser in (load(), load()):  # made anew, and read from the cache
             assert parses(pickle.loads(pickle.dumps(parser))) == parses(parser)
-        unfrozen, _ = in_8_bits("electra", embedding_size=24)
+        unfrozen, _ = two_layers("electra", embedding_size=24)
         assert torch.equal(*(states(each, TEXTS[:1])[0] for each in (unfrozen, pickle.loads(pickle.dumps(unfrozen)))))

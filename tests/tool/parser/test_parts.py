@@ -273,11 +273,11 @@ def test_merging_the_adapters_changes_no_output(adapted):
     torch.testing.assert_close(model(inputs), before, atol=1e-4, rtol=1e-4)
 
 
-@pytest.mark.skipif(not precision.has_int8(), reason="needs a processor with VNNI")
+@pytest.mark.skipif(not precision.weight_bits(), reason="needs an x86 processor with AVX2")
 def test_eight_bits_give_nearly_the_outputs_and_gradients_of_autograd(adapted):
     exact, inputs = adapted
     rounded, direction = copy.deepcopy(exact), torch.randn(2, 50, 32)
-    precision.lower_precision(rounded, "int8", lambda: rounded(inputs))
+    precision.lower_precision(rounded, "int8", lambda: rounded(inputs), training=True)
 
     def results(model):
         learned = [weight for weight in model.parameters() if weight.requires_grad]

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from functools import partial
 from unittest.mock import Mock
 
 import pytest
@@ -15,8 +16,8 @@ from argmine_tool.parser.windows import window_batches
 
 pytestmark = pytest.mark.slow
 SAMPLE = argmine.corpora.load("sample")
-needs_vnni = pytest.mark.skipif(not precision.has_int8(), reason="needs a processor with VNNI")
-LOWER = [pytest.param("int8", marks=needs_vnni), "bfloat16"]
+needs_int8 = pytest.mark.skipif(not precision.weight_bits(), reason="needs an x86 processor with AVX2")
+LOWER = [pytest.param("int8", marks=needs_int8), "bfloat16"]
 
 
 @pytest.mark.parametrize("name", LOWER)
@@ -43,23 +44,35 @@ def test_training_in_a_lower_precision_follows_the_reference(tmp_path, name):
     assert losses(name) == pytest.approx(losses("float32"), rel=0.05)
 
 
-def test_auto_takes_int8_only_where_it_gains(monkeypatch):
-    def chosen(name, width=768):
-        return precision.choose_precision(name, torch.device("cpu"), width)
+@pytest.mark.parametrize(
+    ("bits", "parsing", "training"), [(8, "int8", "int8"), (7, "int8", "float32"), (0, "float32", "float32")]
+)
+def test_auto_takes_int8_only_where_it_gains(monkeypatch, bits, parsing, training):
+    monkeypatch.setattr(precision, "weight_bits", lambda: bits)
+    chosen = partial(precision.choose_precision, "auto", torch.device("cpu"))
+    assert (chosen(768), chosen(768, training=True), chosen(48)) == (parsing, training, "float32")
 
-    monkeypatch.setattr(precision, "has_int8", lambda: True)
-    assert (chosen("auto"), chosen("auto", width=48), chosen("float32")) == ("int8", "float32", "float32")
-    monkeypatch.setattr(precision, "has_int8", lambda: False)
-    assert chosen("auto") == "float32"
-    with pytest.raises(UnavailableError, match="VNNI"):
-        chosen("int8")
+
+def test_a_precision_that_cannot_be_had_is_refused(monkeypatch):
+    monkeypatch.setattr(precision, "weight_bits", lambda: 0)
+    with pytest.raises(UnavailableError, match="AVX2"):
+        precision.choose_precision("int8", torch.device("cpu"), 768)
     with pytest.raises(InputError, match="no precision 'half'"):
-        chosen("half")
+        precision.choose_precision("half", torch.device("cpu"), 768)
 
 
-@needs_vnni
-def test_int8_is_not_used_where_its_sums_would_overflow():
-    code = "from argmine_tool.parser.precision import has_int8; assert not has_int8()"
+@needs_int8
+@pytest.mark.parametrize("rows", [1, 7, 300])
+def test_integer_sums_are_exact_even_for_the_largest_weights_and_inputs(rows):
+    torch.manual_seed(0)
+    weight, inputs = torch.randn(48, 768).sign(), torch.randn(rows, 768).gt(0).float()
+    product = precision._Int8Product(*precision._rounded(weight, precision.weight_bits()))
+    torch.testing.assert_close(product(inputs, torch.zeros(48)), inputs @ weight.T, atol=1e-3, rtol=1e-5)
+
+
+@needs_int8
+def test_weights_have_7_bits_without_vnni():
+    code = "from argmine_tool.parser.precision import weight_bits; assert weight_bits() == 7"
     subprocess.run([sys.executable, "-c", code], env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}, check=True)
 
 
@@ -67,16 +80,16 @@ def test_int8_is_not_used_where_its_sums_would_overflow():
 def test_without_the_undocumented_operators_the_parser_computes_in_float32(tiny_model, monkeypatch, operators):
     monkeypatch.setattr(torch.ops, "onednn", operators, raising=False)
     monkeypatch.setattr(precision, "_NARROWEST", 0)
-    precision.has_int8.cache_clear()
+    precision.weight_bits.cache_clear()
     try:
         parser = argmine.load(tiny_model, device="cpu")
         assert parser.precision == "float32" and parser.parse(SAMPLE[0].text).components
     finally:
-        precision.has_int8.cache_clear()
+        precision.weight_bits.cache_clear()
 
 
 def test_attention_is_never_left_to_cudnn(tiny_model):
-    parser, seen = argmine.load(tiny_model, precision="float32"), []
+    parser, seen = argmine.load(tiny_model, precision="bfloat16"), []
     parser.network.encoder.model.register_forward_hook(lambda *_: seen.append(torch.backends.cuda.cudnn_sdp_enabled()))
     parser.parse(SAMPLE[0].text)
     assert seen == [False] and torch.backends.cuda.cudnn_sdp_enabled()

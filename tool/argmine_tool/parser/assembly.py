@@ -13,11 +13,11 @@ from argmine_tool.parser.api import Parser, StrPath
 from argmine_tool.parser.encoder import Encoder
 from argmine_tool.parser.frozen import Contents, FrozenEncoder
 from argmine_tool.parser.model import Network
-from argmine_tool.parser.precision import choose_precision, has_int8
 from argmine_tool.parser.store import Description
 from argmine_tool.parser.threads import one_thread
 
 
+@one_thread()  # so that the weights are rounded alike, however many cores there are
 def assemble(
     description: Description,
     weights: Arrays,
@@ -29,7 +29,7 @@ def assemble(
 ) -> Parser:
     """Put learned weights on the encoder that they were trained with.
 
-    With `use_cache`, an encoder in 8 bits is read from the `cache`, or kept there. The rest is as for `load`.
+    With `use_cache`, an encoder for the CPU is read from the `cache`, or kept there. The rest is as for `argmine.load`.
     """
     target, name = choose_device(device), description.settings.encoder
     if encoder and not Path(encoder).expanduser().is_dir():
@@ -37,15 +37,16 @@ def assemble(
     source = os.fspath(encoder or name)
 
     def cache_entry() -> cache.Entry | None:
-        folder = pretrained.folder_of(source, description.encoder_revision) if use_cache else None
-        return cache.Entry(folder, description.encoder_fingerprint, weights) if folder else None
+        folder = pretrained.folder_of(source, description.encoder_revision)
+        is_wanted = use_cache and target.type == "cpu"
+        return (
+            cache.Entry(folder, description.encoder_fingerprint, weights, precision) if is_wanted and folder else None
+        )
 
-    ready: Encoder | None = None
-    if target.type == "cpu" and precision in ("auto", "int8") and has_int8() and (entry := cache_entry()):
-        ready = entry.read()
-    if ready is None or choose_precision(precision, target, ready.width) != "int8":
+    ready: Encoder | None = entry.read() if (entry := cache_entry()) else None
+    if ready is None:
         ready = _merged(source, description, weights, target, precision)
-        if ready.precision == "int8" and (contents := Contents.of(ready)):
+        if contents := Contents.of(ready):
             if entry := cache_entry():  # asked again, since the encoder may have just been downloaded
                 entry.write(contents)
             ready = FrozenEncoder(contents, ready.model.get_input_embeddings().weight.detach())
@@ -62,7 +63,6 @@ def _merged(source: str, description: Description, weights: Arrays, device: torc
         raise InputError(f"{source} has other weights than the {needed} that this parser was trained on")
     encoder = Encoder(base.model, base.tokenizer, description.settings.rank)
     assign({name: each for name, each in encoder.named_parameters("encoder") if each.requires_grad}, weights)
-    with one_thread():  # so that the weights are rounded alike, however many cores there are
-        adapter.merge(encoder.model)
-        encoder.to(device).set_precision(precision)
+    adapter.merge(encoder.model)
+    encoder.to(device).set_precision(precision)
     return encoder

@@ -1,4 +1,4 @@
-"""The cache of frozen encoders, which spares each later `load` the import of transformers and the rounding to 8 bits.
+"""The cache of frozen encoders, which spares each later `load` the import of transformers and the rounding.
 
 An entry is one safetensors file in ``$ARGMINE_HOME/encoders``, named by a digest of everything that went into it. The
 word embeddings are not copied: they are read from the pretrained encoder's own file. An entry may be deleted at any
@@ -11,6 +11,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib import metadata
+from itertools import accumulate
 from pathlib import Path
 
 import torch
@@ -21,9 +22,10 @@ from argmine import __version__
 from argmine._support.paths import home, replacing
 from argmine._support.training import Arrays
 from argmine_tool.parser.frozen import Contents, FrozenEncoder
+from argmine_tool.parser.precision import weight_bits
 from argmine_tool.parser.pretrained import WEIGHTS
 
-_MOST_ENTRIES = 8  # of about 90 MB with an encoder of the base size; those used longest ago go first
+_MOST_BYTES = 2**30  # an encoder of the base size takes 90 MB in int8, and 340 MB in float32
 
 
 class Entry:
@@ -37,10 +39,12 @@ class Entry:
         What the parser says that encoder's weights must be.
     weights : dict of array
         The parser's learned weights.
+    precision : str
+        As the user asked for it. What ``auto`` and ``int8`` stand for on this processor is part of the entry's name.
     """
 
-    def __init__(self, pretrained: Path, fingerprint: str, weights: Arrays) -> None:
-        self.pretrained, digest = pretrained, hashlib.sha256(fingerprint.encode())
+    def __init__(self, pretrained: Path, fingerprint: str, weights: Arrays, precision: str) -> None:
+        self.pretrained, digest = pretrained, hashlib.sha256(f"{fingerprint} {precision} {weight_bits()}".encode())
         for ingredient in _ingredients(pretrained, weights):
             digest.update(ingredient)
         self.path = home() / "encoders" / f"{digest.hexdigest()[:32]}.safetensors"
@@ -59,7 +63,7 @@ class Entry:
         return FrozenEncoder(contents, words)
 
     def write(self, contents: Contents) -> None:
-        """Store an encoder, if the folder can be written, and delete the entries that are too many."""
+        """Store an encoder, if the folder can be written, and delete the least recently used beyond the limit."""
         with suppress(OSError, SafetensorError, ValueError):
             self._word_embeddings()  # without which the entry would be of no use
             with replacing(self.path) as scratch:
@@ -67,8 +71,10 @@ class Entry:
                 with scratch.open("r+b") as file:
                     os.fsync(file.fileno())  # or a power cut could leave zeros under the final name
             # With the scratch files of writers that were killed. Those of a writer at work are among the newest.
-            for old in sorted(self.path.parent.iterdir(), key=os.path.getmtime)[:-_MOST_ENTRIES]:
-                old.unlink()
+            files = sorted(self.path.parent.iterdir(), key=os.path.getmtime, reverse=True)
+            for old, total in zip(files, accumulate(map(os.path.getsize, files)), strict=True):
+                if total > _MOST_BYTES and old != self.path:
+                    old.unlink()
 
     def _word_embeddings(self) -> torch.Tensor:
         """They are mapped into memory, so only the rows that are used are ever read."""

@@ -10,7 +10,7 @@ from torch.nn.functional import embedding
 
 from argmine.document import Document
 from argmine_tool.parser import adapter
-from argmine_tool.parser.precision import CALIBRATION_TEXT, choose_precision, lower_precision, uses_bfloat16
+from argmine_tool.parser.precision import CALIBRATION_TEXT, choose_precision, has_fast_bfloat16, lower_precision
 from argmine_tool.parser.threads import one_thread
 from argmine_tool.parser.tokens import PLACES, Tokens, tokenize
 from argmine_tool.parser.windows import Windows, window_batches
@@ -44,9 +44,14 @@ class Encoder(nn.Module):
 
     def set_precision(self, name: str) -> None:
         """Convert the frozen weights, once they are on their device. The names are those of `argmine.load`."""
-        self.precision = choose_precision(name, self.place.device, self.width)
-        lower_precision(self.model, self.precision, lambda: self.encode([tokenize(CALIBRATION_TEXT, self.tokenizer)]))
-        self.in_bfloat16 = uses_bfloat16(self.model, self.precision)
+        training = any(weight.requires_grad for weight in self.model.parameters())  # until the adapter is merged
+        self.precision = choose_precision(name, self.place.device, self.width, training=training)
+        sample = [tokenize(CALIBRATION_TEXT, self.tokenizer)]
+        lower_precision(self.model, self.precision, lambda: self.encode(sample), training=training)
+        # In an 8-bit training, attention and the adapter take most of the time.
+        self.in_bfloat16 = self.precision == "bfloat16" or (
+            self.precision == "int8" and training and has_fast_bfloat16()
+        )
         if self.in_bfloat16 and self.precision == "int8":
             self.model.set_attn_implementation("eager")  # on a CPU, fused attention gains nothing from bfloat16
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from argmine.document import Component, Document, Span
 from argmine_tool.parser.tokens import Tokens
+from argmine_tool.unchecked import UNCHECKED
 
 ABSENT = ""  # the value of an attribute that a component does not have
 _MOST_VALUES = 8  # an attribute with more is free text or a number, not a label
@@ -236,7 +237,7 @@ class Scheme:
 
 def _attributes(components: Sequence[Component]) -> dict[str, dict[str, list[str]]]:
     learned = {}
-    for name in sorted({name for component in components for name in component.attributes}):
+    for name in sorted({name for component in components for name in component.attributes} - {UNCHECKED}):
         by_type = defaultdict(set)
         for component in components:
             by_type[component.type].add(component.attributes.get(name, ABSENT))

@@ -1,10 +1,10 @@
 """The precision of the encoder's matrix products, which take nearly all the time of parsing and of training.
 
-``float32`` is the reference. ``bfloat16`` is for a GPU. ``int8`` is for an x86 processor with VNNI, and rounds the
-weights output by output, and the inputs and gradients token by token (Wortsman et al. 2023). The heads stay in float32.
+``float32`` is the reference. ``bfloat16`` is for a GPU. ``int8`` is for an x86 processor, and rounds the weights output
+by output, and the inputs and gradients token by token (Wortsman et al. 2023). The heads stay in float32.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache
 from typing import Any, Self
@@ -26,34 +26,37 @@ Moreover, drivers who circle the block make the air worse, because they never st
 In conclusion, although nobody likes a fee, it would be fair to everyone."""
 
 
-def choose_precision(name: str, device: torch.device, width: int) -> str:
+def choose_precision(name: str, device: torch.device, width: int, *, training: bool = False) -> str:
     """Check that a device has a precision. ``auto`` stands for the fastest with an encoder of this width."""
     if name not in PRECISIONS:
         raise InputError(f"there is no precision {name!r}; choose from {', '.join(PRECISIONS)}")
-    if name == "int8" and not (device.type == "cpu" and has_int8()):
+    if name == "int8" and not (device.type == "cpu" and weight_bits()):
         raise UnavailableError(
-            "int8 needs the device cpu, a processor with VNNI, and a torch with oneDNN's 8-bit operators; "
+            "int8 needs the device cpu, an x86 processor with AVX2, and a torch with oneDNN's 8-bit operators; "
             "leave the precision on auto"
         )
     if name != "auto":
         return name
     if device.type == "cuda":
         return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float32"
-    return "int8" if width >= _NARROWEST and has_int8() else "float32"
+    # Weights of 7 bits are known to parse as well as float32, but not to train as well.
+    return "int8" if width >= _NARROWEST and weight_bits() >= (8 if training else 7) else "float32"
 
 
 @cache
-def has_int8() -> bool:
-    """Tell whether 8-bit products are fast and exact here. Without VNNI, or with it switched off, sums overflow."""
-    features = torch.cpu.get_capabilities()
-    if not (torch.backends.mkldnn.is_available() and (features.get("avx512_vnni") or features.get("avx_vnni"))):
-        return False
+def weight_bits() -> int:
+    """Return the most bits that a weight may have in an exact integer product here, or 0 if there is no fast one.
+
+    VNNI takes 8. Without it, two products are added in 16 bits, which only weights of 7 bits cannot overflow.
+    """
+    if not (torch.backends.mkldnn.is_available() and torch.cpu.get_capabilities().get("avx2")):
+        return 0
     ones = torch.ones(64, 64)
     try:
-        sums = _Int8Product(*_rounded(ones))(ones, torch.zeros(64))
+        sums = {bits: _Int8Product(*_rounded(ones, bits))(ones, torch.zeros(64)) for bits in (8, 7)}
     except (AttributeError, RuntimeError, TypeError):  # this torch lacks oneDNN's operators, or they have changed
-        return False
-    return torch.allclose(sums, torch.full_like(sums, 64))
+        return 0
+    return next((bits for bits, each in sums.items() if torch.allclose(each, 64 * ones)), 0)
 
 
 @cache
@@ -63,17 +66,8 @@ def has_fast_bfloat16() -> bool:
     return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
 
 
-def uses_bfloat16(model: nn.Module, precision: str) -> bool:
-    """Tell whether attention and the adapter compute in bfloat16. In an 8-bit training they take most of the time."""
-    return precision == "bfloat16" or (precision == "int8" and _is_training(model) and has_fast_bfloat16())
-
-
-def _is_training(model: nn.Module) -> bool:
-    return any(weight.requires_grad for weight in model.parameters())
-
-
 @torch.no_grad()
-def lower_precision(model: nn.Module, precision: str, calibrate: Callable[[], object]) -> None:
+def lower_precision(model: nn.Module, precision: str, calibrate: Callable[[], object], *, training: bool) -> None:
     """Convert a model's frozen linear layers. `calibrate` must pass a typical text through the model."""
     layers = {layer: name for name, layer in model.named_modules() if isinstance(layer, nn.Linear)}
     if precision == "bfloat16":
@@ -85,15 +79,14 @@ def lower_precision(model: nn.Module, precision: str, calibrate: Callable[[], ob
             for layer in layers:
                 hooks.enter_context(layer.register_forward_pre_hook(lambda at, inputs: samples.update({at: inputs[0]})))
             calibrate()
-        is_training = _is_training(model)
         while layers:  # one by one, so that each float32 weight is freed as its int8 one is made
             layer, name = layers.popitem()
             sample = samples.pop(layer).flatten(0, -2)
-            model.set_submodule(name, Int8Linear.of(layer, sample, with_backward=is_training))
+            model.set_submodule(name, Int8Linear.of(layer, sample, with_backward=training))
 
 
 class Int8Linear(nn.Module):
-    """A frozen linear layer in 8-bit integers.
+    """A frozen linear layer in 8-bit integers. Its `state_dict` holds the arguments that make it again.
 
     Parameters
     ----------
@@ -109,7 +102,9 @@ class Int8Linear(nn.Module):
 
     def __init__(self, scale: Tensor, shift: Tensor, levels: Tensor, steps: Tensor, bias: Tensor, zero: Tensor) -> None:
         super().__init__()
-        self.scale, self.shift, self.bias = scale, shift, bias
+        self.scale, self.shift, self.levels, self.steps, self.bias, self.zero = map(
+            nn.Buffer, (scale, shift, levels, steps, bias, zero)
+        )
         self.product = _Int8Product(levels, steps, int(zero))
         self.transposed: _Int8Product | None = None  # for the backward pass
 
@@ -127,22 +122,11 @@ class Int8Linear(nn.Module):
             centre, large, zero = sample.mean(0), 0.5, 128
         extent = (sample - centre).abs().amax(0)  # [inputs]
         spread = extent.clamp(min=float(extent.quantile(large)) + 1e-6).sqrt()  # [inputs]
-        levels, steps = _rounded(layer.weight * spread)
+        levels, steps = _rounded(layer.weight * spread, weight_bits())
         converted = cls(1 / spread, -centre / spread, levels, steps, layer(centre), torch.tensor(zero))
         if with_backward:
-            converted.transposed = _Int8Product(*_rounded(layer.weight.T))
+            converted.transposed = _Int8Product(*_rounded(layer.weight.T, weight_bits()))
         return converted
-
-    def tensors(self) -> dict[str, Tensor]:
-        """Return the arguments that make this layer again."""
-        product = {"levels": self.product.levels, "steps": self.product.steps, "zero": torch.tensor(self.product.zero)}
-        return {"scale": self.scale, "shift": self.shift, "bias": self.bias} | product
-
-    @staticmethod
-    def joined(layers: Sequence["Int8Linear"]) -> dict[str, Tensor]:
-        """Return the arguments for one layer that gives the outputs of several, which were made from one sample."""
-        parts = [layer.tensors() for layer in layers]
-        return parts[0] | {name: torch.cat([part[name] for part in parts]) for name in ("levels", "steps", "bias")}
 
     def forward(self, inputs: Tensor) -> Tensor:
         """From [..., inputs] to [..., outputs]."""
@@ -161,9 +145,9 @@ class _Int8Function(torch.autograd.Function):
 
 
 class _Int8Product:
-    """rows @ weight.T + bias, with each row of both matrices rounded to 255 levels of its own.
+    """rows @ weight.T + bias, with each row of both matrices rounded to levels of its own.
 
-    VNNI takes unsigned inputs, so among the levels of `rows`, `zero` stands for 0.
+    The processor takes unsigned inputs, so among the levels of `rows`, `zero` stands for 0.
     """
 
     # oneDNN's operators are not a documented part of torch. The public ways are too slow or too coarse: torchao and
@@ -188,9 +172,9 @@ class _Int8Product:
         return torch.addcmul(bias, sums, steps, out=sums)
 
 
-def _rounded(weight: Tensor) -> tuple[Tensor, Tensor]:
+def _rounded(weight: Tensor, bits: int) -> tuple[Tensor, Tensor]:
     """The levels [outputs, inputs] of a weight, and the step [outputs] between the levels of each row."""
-    steps = _steps(weight, 127, 127)  # [outputs, 1]
+    steps = _steps(weight, 2 ** (bits - 1) - 1, 2 ** (bits - 1) - 1)  # [outputs, 1]
     return (weight / steps).round_().to(torch.int8).contiguous(), steps[:, 0]
 
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+import tokenizers
 
 from argmine.document import Document, Span
 from argmine.errors import InputError
@@ -17,6 +18,14 @@ MAX_CHARACTERS = 1_000_000  # of one text, whose token vectors are all held at o
 PLACES = 6  # see Tokens.place
 _WORD = re.compile(r"\S+")
 _SENTENCE_GAP = re.compile(r"[.!?][\"'”’)\]]* (?![a-z])")
+
+
+class Tokenizer(NamedTuple):
+    """All that parsing uses of a tokenizer of transformers, which need not be imported for this one."""
+
+    backend_tokenizer: tokenizers.Tokenizer
+    cls_token_id: int
+    sep_token_id: int
 
 
 @dataclass(frozen=True)
@@ -74,15 +83,18 @@ def check_length(document: Document) -> None:
         )
 
 
-def tokenize(text: str, tokenizer: Any) -> Tokens:
+def tokenize(text: str, tokenizer: Tokenizer) -> Tokens:
     """Tokenize a text as it reads: wrapping changes no token, and of Markdown only the prose is seen."""
-    text = prose_of(text)
-    rows = [row for span in paragraphs(text) for row in _rows(text, span, tokenizer)]
+    text, backend = prose_of(text), tokenizer.backend_tokenizer
+    backend.no_truncation()
+    backend.no_padding()
+    backend.encode_special_tokens = True  # a text that spells "[SEP]" holds no separator
+    rows = [row for span in paragraphs(text) for row in _rows(text, span, backend)]
     table = np.array(rows, dtype=np.int64).reshape(-1, len(fields(Tokens))).T.copy()
     return Tokens(*table[:3], *table[3:].astype(bool))
 
 
-def _rows(text: str, paragraph: Span, tokenizer: Any) -> Iterator[tuple[int, ...]]:
+def _rows(text: str, paragraph: Span, tokenizer: tokenizers.Tokenizer) -> Iterator[tuple[int, ...]]:
     """The fields of `Tokens` for each token of a paragraph."""
     marked = list(links(text, *paragraph))
     hidden = {at for whole, label in marked for at in whole if at not in label}
@@ -96,12 +108,10 @@ def _rows(text: str, paragraph: Span, tokenizer: Any) -> Iterator[tuple[int, ...
     plain = " ".join(word[0] for word in words)
     shown.append(paragraph[1])
     source = [at for word in words for at in shown[word.start() : word.end() + 1]]  # each offset of `plain` in `text`
-    encoded = tokenizer(
-        plain, add_special_tokens=False, split_special_tokens=True, return_offsets_mapping=True, verbose=False
-    )
+    encoded = tokenizer.encode(plain, add_special_tokens=False)
     # Some tokenizers count the space before a word to its first token, or make a token of that space.
-    spans = [(start + (plain[start:end][:1] == " "), end) for start, end in encoded["offset_mapping"]]
-    word_of = encoded.word_ids()
+    spans = [(start + (plain[start:end][:1] == " "), end) for start, end in encoded.offsets]
+    word_of = encoded.word_ids
     sentence_starts = {gap.end() for gap in _SENTENCE_GAP.finditer(plain)}
 
     def inside_word(token: int) -> bool:
@@ -112,7 +122,7 @@ def _rows(text: str, paragraph: Span, tokenizer: Any) -> Iterator[tuple[int, ...
         return start < reached or (letters and word_of[token - 1] == word_of[token])
 
     inside = [inside_word(token) for token in range(len(spans) + 1)]
-    for token, (number, (start, end)) in enumerate(zip(encoded["input_ids"], spans, strict=True)):
+    for token, (number, (start, end)) in enumerate(zip(encoded.ids, spans, strict=True)):
         is_visible = start < end
         may_begin, may_end = is_visible and not inside[token], is_visible and not inside[token + 1]
         opens_sentence = token == 0 or (may_begin and start in sentence_starts)

@@ -193,7 +193,7 @@ def prepare(
     if not any(each.components for each in examples):
         raise InputError(f"no training component can be learned. {lost.in_words(training)}")
     scheme = Scheme.of(examples, start.description.scheme if start else None)
-    precision = choose_precision(precision, device, base.model.config.hidden_size)
+    precision = choose_precision(precision, device, base.model.config.hidden_size, training=True)
     say(f"{scheme.in_words()}\n{lost.in_words(training)}")
     say(f"Training {settings.encoder} on the {device.type.upper()}, in {precision}")
     facts = {

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from math import ceil
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from argmine_tool.parser.tokens import Tokens
+from argmine_tool.parser.tokens import Tokenizer, Tokens
 
 # With padding. On a CPU a larger batch falls out of the cache; on a GPU this one takes under 2 GB to parse.
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
@@ -53,7 +53,7 @@ def cut_into_windows(tokens: Tokens, limit: int) -> Iterator[tuple[range, range]
 
 
 def window_batches(
-    texts: Sequence[Tokens], tokenizer: Any, limit: int, device: torch.device, *, packed: bool = False
+    texts: Sequence[Tokens], tokenizer: Tokenizer, limit: int, device: torch.device, *, packed: bool = False
 ) -> Iterator[Windows]:
     """Cut texts into windows, and batch those of like length, so that little time goes to padding.
 
@@ -71,8 +71,8 @@ def window_batches(
         yield Windows(*(pad_sequence(list(part), batch_first=True).to(device) for part in zip(*batch, strict=True)))
 
 
-def unpadded_batches(texts: Sequence[Tokens], tokenizer: Any, limit: int) -> list[list[Windows]]:
-    """Cut texts into windows, and batch those for a CPU, with as many tokens in a batch as the longest window may have.
+def unpadded_batches(texts: Sequence[Tokens], tokenizer: Tokenizer, limit: int, size: int) -> list[list[Windows]]:
+    """Cut texts into windows, and batch those for a CPU: up to `size` tokens in a batch, and at least one window.
 
     Windows of equal length are neighbours.
     """
@@ -81,13 +81,13 @@ def unpadded_batches(texts: Sequence[Tokens], tokenizer: Any, limit: int) -> lis
     for row in _longest_first(_windows(texts, tokenizer, limit)):
         if len(row.ids) > room:
             batches.append([])
-            room = limit + 2
+            room = size
         batches[-1].append(row)
         room -= len(row.ids)
     return batches
 
 
-def _windows(texts: Sequence[Tokens], tokenizer: Any, limit: int) -> list[Windows]:
+def _windows(texts: Sequence[Tokens], tokenizer: Tokenizer, limit: int) -> list[Windows]:
     firsts = np.cumsum([0, *map(len, texts)])
     return [
         _window(tokens, read, kept, first, tokenizer)
@@ -112,7 +112,7 @@ def _packed(rows: Iterable[Windows], length: int) -> list[Windows]:
     return packed
 
 
-def _window(tokens: Tokens, read: range, kept: range, first: int, tokenizer: Any) -> Windows:
+def _window(tokens: Tokens, read: range, kept: range, first: int, tokenizer: Tokenizer) -> Windows:
     """One row of a batch: [CLS] paragraph [SEP] paragraph [SEP]."""
     breaks = np.flatnonzero(tokens.opens_paragraph[read][1:]) + 1
     specials = [0, *breaks, len(read)]
