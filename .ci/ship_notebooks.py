@@ -1,4 +1,4 @@
-"""Hatch's build hook. A wheel carries the notebooks and the recorded runs, so that `argmine reproduce` works in it."""
+"""Hatch's build hook. A wheel carries what `argmine reproduce` and `verify` need: notebooks, records and values."""
 
 from pathlib import Path
 from typing import Any
@@ -10,5 +10,6 @@ class ShipNotebooks(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version != "editable":
             root = Path(self.root)
-            for path in (root / "results", *root.glob("notebooks/*.ipynb")):
+            patterns = ("results", "notebooks/*.ipynb", "figures/*/*.runs", "figures/*/*.csv")
+            for path in (path for pattern in patterns for path in root.glob(pattern)):
                 build_data["force_include"][str(path)] = f"argmine_papers/_shipped/{path.relative_to(root).as_posix()}"

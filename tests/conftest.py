@@ -94,7 +94,7 @@ def shipped_parser():
 @pytest.fixture
 def run(capsys):
     """The command line: its status, output and errors."""
-    from argmine_tool.cli import main
+    from argmine import main
 
     def run(*arguments):
         return main(list(map(str, arguments))), *capsys.readouterr()

@@ -46,7 +46,7 @@ _FUNCTIONS = {
     "edit": "argmine_tool.editor.widget",
     "evaluate": "argmine_tool.evaluation.scores",
     "load": "argmine_tool.parser.loading",
-    "main": "argmine_tool.cli",
+    "main": "argmine_papers.cli",
     "read": "argmine_tool.io.sources",
     "to_frames": "argmine_tool.frames",
     "train": "argmine_tool.parser.train",

@@ -11,5 +11,5 @@ def checkout() -> Path | None:
 
 
 def shipped(folder: str) -> Path:
-    """Return the project's folder `notebooks` or `results`, in a checkout or in the installed package."""
+    """Return the project's folder `notebooks`, `results` or `figures`, in a checkout or in the installed package."""
     return (checkout() or _PACKAGE / "_shipped") / folder

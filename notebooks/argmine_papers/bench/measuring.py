@@ -9,13 +9,24 @@ from importlib.util import find_spec
 from statistics import median
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
 from argmine.errors import ArgmineError
 
 Entry = dict[str, Any]
+
+# The line for each figure that an entry may have.
+_FIGURES = {
+    "peak_mb": "peak memory {peak_mb:,.0f} MB against {baseline_peak_mb:,.0f} MB",
+    "words_per_second": "{words_per_second:,.0f} words a second",
+    "peak_over_matrix": "peak memory is {peak_over_matrix:.2f} times the matrix",
+    "speedup_with_start": "{speedup_with_start:.2f} times as fast with the command's start counted",
+    "component_f1": "component F1 {component_f1:.3f} against {baseline_component_f1:.3f}",
+    "edge_f1": "edge F1 {edge_f1:.3f} against {baseline_edge_f1:.3f}",
+    "compile_seconds": "compiling, once for each machine, takes {compile_seconds:.1f} s more",
+    "largest_difference": "the results differ by at most {largest_difference:.2g}",
+}
 
 
 class Measurement(NamedTuple):
@@ -74,6 +85,8 @@ def in_turns(*works: Callable[[], Any], rounds: int = 3) -> list[Measurement]:
 
 def compile_seconds(functions: Iterable[Any]) -> float:
     """Compile numba functions again without their cache, which is what the first process on a machine pays."""
+    import numba
+
     started = time.perf_counter()
     for function in functions:
         for signature in function.signatures[-1:]:
@@ -107,3 +120,12 @@ def entry(name: str, ours: Measurement, baseline: str, theirs: Measurement, sour
         "baseline_peak_mb": theirs.peak_mb,
         "input": source,
     } | more
+
+
+def further_figures(entry: Entry) -> list[str]:
+    """An entry's figures beyond its times, in words."""
+    lines = [line.format(**entry) for key, line in _FIGURES.items() if key in entry]
+    if ceiling := entry.get("ceiling_cells_per_second"):
+        rate = entry["cells_per_second"]
+        lines.append(f"{rate / 1e9:,.1f} billion cells a second, {rate / ceiling:.0%} of the ceiling")
+    return lines

@@ -1,10 +1,15 @@
 """Cells: the long table that every figure and table is drawn from, with our values beside the paper's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import wraps
+from typing import ParamSpec
 
 import pandas as pd
 
+from argmine_papers.runs.runner import collecting
+
 COLUMNS = ["row", "metric", "ours", "sd", "runs", "paper"]
+Arguments = ParamSpec("Arguments")
 
 
 def cells(
@@ -43,3 +48,24 @@ def cells(
 def once(values: Mapping[str, float] | pd.Series) -> pd.DataFrame:
     """A row of `cells` whose metrics were measured a single time."""
     return pd.DataFrame([dict(values)])
+
+
+def carrying(table: pd.DataFrame, citations: Iterable[str]) -> pd.DataFrame:
+    """Note in the column `records` which records some cells were made from. Selecting and joining lines keeps it."""
+    return table.assign(records=[frozenset(citations)] * len(table))
+
+
+def carries_runs(make: Callable[Arguments, pd.DataFrame]) -> Callable[Arguments, pd.DataFrame]:
+    """Decorate a function that makes cells, so that they carry every record that it asked a runner for."""
+
+    @wraps(make)
+    def with_records(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> pd.DataFrame:
+        with collecting() as citations:
+            return carrying(make(*arguments, **keywords), citations)
+
+    return with_records
+
+
+def records_of(table: pd.DataFrame) -> list[str]:
+    """The citations of the records that some cells carry."""
+    return sorted(frozenset().union(*set(table["records"].dropna()))) if "records" in table else []

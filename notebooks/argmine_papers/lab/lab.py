@@ -15,21 +15,23 @@ from matplotlib.figure import Figure
 from argmine._support.paths import home, replacing
 from argmine.errors import InputError
 from argmine_papers.lab import tables
-from argmine_papers.lab.evidence import Evidence
+from argmine_papers.lab.cells import COLUMNS, records_of
 from argmine_papers.lab.gallery import attribution
+from argmine_papers.lab.guard import GUARD
+from argmine_papers.lab.index import whole_cost
 from argmine_papers.lab.parameters import CHANGE_NO_RESULT, injected, unused, validate
 from argmine_papers.lab.style import render, stamp
 from argmine_papers.lab.sweeps import output_metadata
 from argmine_papers.paths import checkout, shipped
 from argmine_papers.runs.profiles import PROFILES
-from argmine_papers.runs.record import Store
 from argmine_papers.runs.runner import Runner
+from argmine_papers.runs.store import Store
 
 DEFAULT_OUT = "argmine-output"
 SAMPLE_WARNING = "Drawn from the bundled sample, not from the corpus"
-# `argmine reproduce` tells its notebooks two things that are no parameters: that figures/ and results/ are to be
-# rewritten, and when it began, so that a fresh run which two notebooks need is computed once.
-PUBLISH, STARTED = "ARGMINE_PUBLISH", "ARGMINE_STARTED"
+# The commands tell their notebooks three things that are no parameters: that figures/ and results/ are to be rewritten,
+# that only the shipped records count, and when the command began, so that a fresh run is computed only once.
+PUBLISH, VERIFY, STARTED = "ARGMINE_PUBLISH", "ARGMINE_VERIFY", "ARGMINE_STARTED"
 
 
 class Lab:
@@ -44,8 +46,6 @@ class Lab:
     ----------
     profile : Profile
     runner : Runner
-    evidence : Evidence
-        Which runs each cell depends on.
     folder : Path
         Where figures and tables are saved.
     """
@@ -65,16 +65,17 @@ class Lab:
         since = None
         if values.get("fresh") or self.profile.is_sample:
             since = datetime.fromisoformat(os.environ[STARTED]) if STARTED in os.environ else datetime.now(UTC)
-        results = shipped("results")
-        store = Store(results, (), since) if publishing else Store(home() / "runs", (results,), since)
+        results, verifying = shipped("results"), VERIFY in os.environ
+        store = Store(results, (), since) if publishing or verifying else Store(home() / "runs", (results,), since)
         self.runner = Runner(
             store,
             jobs=values.get("jobs", 1),
             scheduler=values.get("scheduler", ""),
             # Jupyter shows stderr as a warning, but it is what `argmine reproduce` passes on to the terminal.
             progress=sys.stderr if STARTED in os.environ else sys.stdout,
+            may_compute=not verifying,
+            whole_cost=whole_cost,
         )
-        self.evidence = Evidence(namespace, self.runner)
 
     def show(self, figure: Figure) -> None:
         """Show a figure without saving it."""
@@ -92,7 +93,7 @@ class Lab:
         for kind, data in files.items():
             self._write(f"{name}.{kind}", data)
         self._write(f"{name}.txt", f"{caption}\n".encode())
-        self._list_records(name)
+        self._list_records(name, cells)
         # IPython 7's `Image` takes no `alt`; later ones put it in the metadata, as this does.
         display(Image(files["png"], width=round(92 * figure.get_figwidth()), metadata={"alt": caption}))
         display(Markdown(tables.markdown_text(caption)), metadata={} if cells is None else self._keep(name, cells))
@@ -105,7 +106,7 @@ class Lab:
     def typeset(self, name: str, cells: pd.DataFrame, markdown: str, latex: str) -> None:
         """Save and show a table that is already typeset."""
         self._write(f"{name}.tex", latex.encode())
-        footer = f"\nComputed from [these records](../{name}.runs).\n" if self._list_records(name) else ""
+        footer = f"\nComputed from [these records](../{name}.runs).\n" if self._list_records(name, cells) else ""
         self._write(f"{name}.md", (markdown + footer).encode())
         display(Markdown(tables.moved(markdown, "../figures/")), metadata=self._keep(name, cells))
 
@@ -122,19 +123,21 @@ class Lab:
         caption = attribution(name) + caption
         return f"{caption} {SAMPLE_WARNING}." if self.profile.is_sample else caption
 
-    def _list_records(self, name: str) -> bool:
+    def _list_records(self, name: str, cells: pd.DataFrame | None) -> bool:
         """Save the list of the records that a figure or table rests on, and say whether there are any."""
-        if listing := self.evidence.listing():
-            self._write(f"{name}.runs", listing.encode())
-        return bool(listing)
+        citations = [] if cells is None else records_of(cells)
+        if citations:
+            self._write(f"{name}.runs", "".join(f"{each}\n" for each in citations).encode())
+        return bool(citations)
 
     def _keep(self, name: str, cells: pd.DataFrame) -> dict[str, Any]:
         """Save cells as CSV, and return the metadata that keeps them in the executed notebook too."""
-        marked = cells.assign(note=SAMPLE_WARNING) if self.profile.is_sample else cells
+        marked = cells[COLUMNS].assign(note=SAMPLE_WARNING) if self.profile.is_sample else cells[COLUMNS]
         self._write(f"{name}.csv", tables.as_csv(marked).encode())
         return output_metadata(name, self._parameters, cells)
 
     def _write(self, name: str, data: bytes) -> None:
+        GUARD.refuse_after_failure(name)
         try:
             with replacing(self.folder / name) as scratch:
                 scratch.write_bytes(data)

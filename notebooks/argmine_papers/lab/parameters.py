@@ -17,12 +17,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from argmine.errors import InputError
-from argmine_papers.lab.guard import Guard
+from argmine_papers.lab.guard import DECLARING, GUARD, INJECTED
 from argmine_papers.runs.profiles import PROFILES
-
-# How the notebook's own cell of parameters begins, and the one that papermill adds after it.
-_DECLARING, _INJECTED = "# Parameters:", "# Parameters\n"
-_GUARD = Guard(beginnings=(_DECLARING, _INJECTED))
 
 
 class Rule(NamedTuple):
@@ -148,15 +144,15 @@ def assigned(source: str) -> list[str]:
 def _cells(namespace: dict[str, Any]) -> list[str]:
     """The cells that have run since the cell of parameters last did, beginning with it. IPython keeps them in `In`."""
     history = namespace.get("In", [])
-    starts = [number for number, cell in enumerate(history) if cell.startswith(_DECLARING)]
+    starts = [number for number, cell in enumerate(history) if cell.startswith(DECLARING)]
     if not starts:
-        raise InputError(f"run the cell of parameters first; it is found by its first words, {_DECLARING!r}")
+        raise InputError(f"run the cell of parameters first; it is found by its first words, {DECLARING!r}")
     return history[starts[-1] :]
 
 
 def injected(namespace: dict[str, Any]) -> list[str]:
     """The parameters that papermill has set in a running notebook."""
-    return [name for cell in _cells(namespace) if cell.startswith(_INJECTED) for name in assigned(cell)]
+    return [name for cell in _cells(namespace) if cell.startswith(INJECTED) for name in assigned(cell)]
 
 
 def validate(namespace: dict[str, Any]) -> dict[str, Any]:
@@ -177,7 +173,7 @@ def validate(namespace: dict[str, Any]) -> dict[str, Any]:
     InputError
         If a value is bad, a name looks mistyped, or papermill set a parameter that the notebook does not have.
     """
-    _GUARD.install()
+    GUARD.install()
     declared = defaults(_cells(namespace)[0])
     if unknown := [name for name in injected(namespace) if name not in declared]:
         raise InputError(f"this notebook has no parameter {unknown[0]!r}; it has {', '.join(declared)}")
@@ -186,14 +182,14 @@ def validate(namespace: dict[str, Any]) -> dict[str, Any]:
     _refuse_typing_errors(list(declared))
     values = {name: checked(name, namespace[name], default) for name, default in declared.items()}
     namespace.update(values)
-    _GUARD.unchecked = False
+    GUARD.unchecked = False
     return values
 
 
 def unused(namespace: dict[str, Any]) -> list[str]:
     """The parameters that no cell has mentioned since they were set."""
     declaring, *later = _cells(namespace)
-    words = {word for cell in later if not cell.startswith(_INJECTED) for word in re.findall(r"\w+", cell)}
+    words = {word for cell in later if not cell.startswith(INJECTED) for word in re.findall(r"\w+", cell)}
     return [name for name in assigned(declaring) if name not in words | _READ_BY_LAB]
 
 

@@ -2,36 +2,47 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from argmine import corpora
-from argmine_papers.lab.reproduce import find_jobs
-from argmine_papers.lab.survey import survey
+from argmine._support.paths import home
+from argmine.errors import InputError
+from argmine_papers.lab.index import define_methods, files_behind, recorded_run
+from argmine_papers.lab.reproduce import find_jobs, has_defaults
 from argmine_papers.lab.tables import counted
+from argmine_papers.paths import shipped
+from argmine_papers.runs.provenance import source_of
 from argmine_papers.runs.runner import duration
+from argmine_papers.runs.store import Store
 
 
 def plan(names: Sequence[str], given: Mapping[str, Any]) -> str:
     """Say what `reproduce` would compute, from which corpora, and in about how long. Nothing is written or fetched."""
+    jobs = find_jobs(names, given, recorded_only=True)
+    if not has_defaults(given):
+        raise InputError(
+            "a plan is made from the runs that the figures were drawn from, so it takes no other parameter or profile. "
+            "Plan with the defaults and --fresh, and scale the times by your seeds, folds or epochs."
+        )
+    store, sources = Store(home() / "runs", (shipped("results"),)), cache(source_of)
     lines, seen = [], set()
-    costs: dict[str, list[float | None]] = defaultdict(list)  # by corpus
-    for job in find_jobs(names, given, recorded_only=True):
-        found = survey(job.path, job.parameters)
-        wanted = {item.name for item in job.items or ()}
-        needed = {run.key for item in found.items if item.name in wanted for run in item.runs}
+    costs: dict[str, list[float]] = defaultdict(list)  # by corpus
+    for job in jobs:
+        define_methods(job.path)
+        files = {file for figure in job.figures for file in files_behind(figure)} - seen
+        seen |= files
         groups = defaultdict(list)
-        for run, seconds in found.runner.to_compute.items():
-            if run.key not in seen and (run.key in needed or not wanted):
-                seen.add(run.key)
+        for run, record in map(recorded_run, sorted(files)):
+            if job.parameters.get("fresh") or not store.get(run, sources(run.method)):
+                seconds = record.origin["seconds"] * run.method.slowdown()
                 groups[f"{run.method} on {run.corpus or 'its own input'}"].append(seconds)
                 costs[run.corpus].append(seconds)
-        lines.append(", ".join(sorted(wanted)) or job.path.stem)
+        lines.append(job.path.stem if job.whole else ", ".join(job.figures))
         lines += [f"  {what}: {_cost(seconds)}" for what, seconds in groups.items()] or ["  nothing more to compute"]
-        if found.failure:
-            lines.append(f"  and perhaps more: a cell needs real results to go on ({found.failure!r:.60})")
     lines.append(f"In all: {_cost([each for seconds in costs.values() for each in seconds])}.")
-    if seen:
-        lines[-1] += " The times are those of like records, on one core each; --jobs N divides them."
+    if costs:
+        lines[-1] += " The times follow from the records', on one core each; --jobs N divides them."
     return "\n".join([*lines, *(f"Corpus {name}: {_state(name)}" for name in sorted(filter(None, costs)))])
 
 
@@ -45,7 +56,5 @@ def _state(name: str) -> str:
     )
 
 
-def _cost(seconds: Sequence[float | None]) -> str:
-    known = [each for each in seconds if each is not None]
-    parts = [counted(len(seconds), "run"), *([f"about {duration(sum(known))}"] if known else [])]
-    return ", ".join(parts + [f"{len(seconds) - len(known)} of unknown cost"] * (len(known) < len(seconds)))
+def _cost(seconds: Sequence[float]) -> str:
+    return counted(len(seconds), "run") + (f", about {duration(sum(seconds))}" if seconds else "")

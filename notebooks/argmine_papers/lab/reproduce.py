@@ -12,10 +12,10 @@ import nbformat
 from argmine._support.paths import replacing
 from argmine.errors import ArgmineError, InputError
 from argmine_papers.lab.gallery import write_gallery
+from argmine_papers.lab.index import figures_of, is_needed, parameters_of, recorded_notebooks
 from argmine_papers.lab.lab import DEFAULT_OUT, PUBLISH, STARTED
-from argmine_papers.lab.parameters import CHANGE_NO_RESULT, assigned, checked
+from argmine_papers.lab.parameters import CHANGE_NO_RESULT, checked
 from argmine_papers.lab.session import Session
-from argmine_papers.lab.survey import Item, survey
 from argmine_papers.lab.sweeps import METADATA_KEY
 from argmine_papers.paths import checkout, shipped
 
@@ -28,29 +28,23 @@ def find_notebooks(names: Sequence[str]) -> list[Path]:
         if not (matches := [path for path in available if Path(name).stem.lower() in path.stem]):
             raise InputError(f"no notebook is called {name!r}; there are {', '.join(path.stem for path in available)}")
         chosen.update(matches)
-    return sorted(chosen) or [path for path in available if "profile" in parameters_of(path)]
-
-
-def parameters_of(notebook: Path) -> list[str]:
-    """The names that a notebook's parameters cell sets."""
-    cells = nbformat.read(notebook, as_version=4).cells
-    return assigned(next(cell.source for cell in cells if "parameters" in cell.metadata.get("tags", ())))
+    return sorted(chosen) or recorded_notebooks()
 
 
 class Job(NamedTuple):
-    """A notebook with its parameters, and those of its figures and tables that are wanted, unless all are."""
+    """A notebook with its parameters, the figures and tables that are wanted, and whether all its cells are to run."""
 
     path: Path
     parameters: dict[str, Any]
-    items: list[Item] | None
+    figures: list[str]
+    whole: bool
 
 
 def find_jobs(names: Sequence[str], given: Mapping[str, Any], *, recorded_only: bool = False) -> list[Job]:
     """Resolve the names of notebooks, such as ``rooney``, and of figures and tables, such as ``potash2017/table2``."""
-    notebooks = [name for name in names if not _item_name(name)]
-    chosen: dict[Path, list[Item] | None] = {**_find_items({_item_name(name) for name in names} - {""})}
-    if notebooks or not names:
-        chosen |= dict.fromkeys(find_notebooks(notebooks))
+    notebooks = [name for name in names if not _figure_name(name)]
+    whole = find_notebooks(notebooks) if notebooks or not names else []
+    chosen = _find_figures({_figure_name(name) for name in names} - {""}) | {path: figures_of(path) for path in whole}
     if recorded_only and (others := [path.stem for path in chosen if "profile" not in parameters_of(path)]):
         raise InputError(f"{others[0]} works on your own data, so it has no records to check or to plan by")
     own = {path: parameters_of(path) for path in sorted(chosen)}
@@ -60,31 +54,30 @@ def find_jobs(names: Sequence[str], given: Mapping[str, Any], *, recorded_only: 
             f"no chosen notebook has the parameter {min(unknown)!r}; they have {', '.join(sorted(parameters))}"
         )
     values = {name: checked(name, value) for name, value in given.items()}
-    return [Job(path, {name: values[name] for name in values if name in own[path]}, chosen[path]) for path in own]
+    return [
+        Job(path, {name: values[name] for name in values if name in own[path]}, chosen[path], path in whole)
+        for path in own
+    ]
 
 
-def _item_name(name: str) -> str:
+def _figure_name(name: str) -> str:
     """``potash2017/table2``, also from the path of one of its files; and nothing from the name of a notebook."""
     path = Path(name.lower())
     is_notebook = path.parent.name in ("", "notebooks") or path.suffix == ".ipynb"
     return "" if is_notebook else f"{path.parent.name}/{path.stem}"
 
 
-def _find_items(wanted: set[str]) -> dict[Path, list[Item]]:
-    """Find the notebooks that draw some items. A survey takes seconds, so those that hold a name are tried first."""
-    found: dict[Path, list[Item]] = {}
-    known: set[str] = set()
-    notebooks = find_notebooks([]) if wanted else []
-    for path in sorted(notebooks, key=lambda path: not any(name in path.read_text("utf-8") for name in wanted)):
-        items = survey(path, {}).items
-        known.update(item.name for item in items)
-        if own := [item for item in items if item.name in wanted]:
-            found[path] = own
-        if wanted <= known:
-            break
-    if unknown := wanted - known:
-        raise InputError(f"no notebook draws {min(unknown)!r}; there are {', '.join(sorted(known))}")
-    return found
+def _find_figures(wanted: set[str]) -> dict[Path, list[str]]:
+    """Divide some figures among the notebooks that draw them."""
+    drawn_by = {figure: path for path in recorded_notebooks() for figure in figures_of(path)}
+    if unknown := wanted - drawn_by.keys():
+        raise InputError(f"no notebook draws {min(unknown)!r}; there are {', '.join(sorted(drawn_by))}")
+    return {path: sorted(wanted.intersection(figures_of(path))) for path in map(drawn_by.__getitem__, wanted)}
+
+
+def has_defaults(given: Mapping[str, Any]) -> bool:
+    """Whether some parameters leave every result as the committed figures have it."""
+    return given.keys() <= CHANGE_NO_RESULT | {"profile"} and given.get("profile", "standard") == "standard"
 
 
 def reproduce(names: Sequence[str], given: Mapping[str, Any]) -> Path:
@@ -99,8 +92,7 @@ def reproduce(names: Sequence[str], given: Mapping[str, Any]) -> Path:
         Once all notebooks have been tried, with a line for each that failed.
     """
     jobs, root = find_jobs(names, given), checkout()
-    defaults = given.keys() <= CHANGE_NO_RESULT | {"profile"} and given.get("profile", "standard") == "standard"
-    defaults = defaults and all("profile" in parameters_of(job.path) for job in jobs)  # the others read a user's texts
+    defaults = has_defaults(given) and {job.path for job in jobs} <= set(recorded_notebooks())
     out = Path(given.get("out") or (root if root and defaults else DEFAULT_OUT)).expanduser().resolve()
     if root and not defaults and (out == root or out.is_relative_to(root / "figures")):
         raise InputError(
@@ -115,7 +107,7 @@ def reproduce(names: Sequence[str], given: Mapping[str, Any]) -> Path:
         try:
             with Session(environment) as session:
                 while jobs:
-                    _execute(session, jobs.pop(0), out, publishing=out == root)
+                    _execute_and_keep(session, jobs.pop(0), out, publishing=out == root)
         except ArgmineError as error:
             failures.append(str(error))
     write_gallery(out / "figures")
@@ -124,24 +116,28 @@ def reproduce(names: Sequence[str], given: Mapping[str, Any]) -> Path:
     return out / "figures"
 
 
-def _execute(session: Session, job: Job, out: Path, publishing: bool) -> None:
-    """Execute a notebook, or only the cells that the wanted items need, and print how it went."""
-    started, notebook, name = time.perf_counter(), nbformat.read(job.path, as_version=4), job.path.stem
-    if job.items:
-        code = [number for number, cell in enumerate(notebook.cells) if cell.cell_type == "code"]
-        needed = {code[0], code[-1]}.union(*(item.cell_numbers for item in job.items))
-        notebook.cells = [notebook.cells[number] for number in sorted(needed)]
+def execute(session: Session, job: Job, out: Path) -> Any:
+    """Execute a notebook, or only the cells that the wanted figures need and the last, and return it."""
+    notebook = nbformat.read(job.path, as_version=4)
+    if not job.whole:
+        notebook.cells = [*(cell for cell in notebook.cells[:-1] if is_needed(cell, job.figures)), notebook.cells[-1]]
     folder = {"out": str(out)} if "out" in parameters_of(job.path) else {}
+    return session.execute(job.path.stem, notebook, job.parameters | folder)
+
+
+def _execute_and_keep(session: Session, job: Job, out: Path, publishing: bool) -> None:
+    """Execute a job, print how it went, and save a notebook that ran whole."""
+    started, name = time.perf_counter(), job.path.stem
     try:
-        notebook = session.execute(name, notebook, job.parameters | folder)
+        notebook = execute(session, job, out)
     except ArgmineError:
         print(f"{name:<22} {time.perf_counter() - started:5.0f} s   failed", flush=True)
         raise
     summary = "".join(output.get("text", "") for output in notebook.cells[-1].outputs).strip()
-    if job.items:  # the further lines would name the parameters of the cells that were left out as unused
+    if not job.whole:  # the further lines would name the parameters of the cells that were left out as unused
         summary = summary.partition("\n")[0]
     print(f"{name:<22} {time.perf_counter() - started:5.0f} s   {summary}", flush=True)
-    if not job.items:
+    if job.whole:
         with replacing(out / "notebooks" / job.path.name) as scratch:
             scratch.write_text(nbformat.writes(_timeless(notebook) if publishing else notebook) + "\n", "utf-8")
 

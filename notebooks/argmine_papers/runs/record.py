@@ -1,4 +1,4 @@
-"""The record of a run, which is tables of numbers and where they came from, and the folders that keep records."""
+"""The record of a run: tables of numbers, and where they came from."""
 
 import json
 import os
@@ -6,9 +6,9 @@ import platform
 import re
 import shutil
 import subprocess
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
-from functools import cache
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache, cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -16,12 +16,12 @@ from typing import Any
 import pandas as pd
 
 from argmine._support.paths import replacing
+from argmine._support.source import digest
 from argmine._support.stored import StoredFormat
+from argmine.corpora.splitting import Split
 from argmine.errors import InputError
 from argmine_papers.paths import checkout
-from argmine_papers.runs.run import Run, Tables
-
-FIRST = "first"  # the name of a method's first behaviour; see `probes`
+from argmine_papers.runs.run import Tables, key_of
 
 
 @dataclass(frozen=True)
@@ -56,20 +56,36 @@ class Table:
 
 @dataclass(frozen=True)
 class Record:
-    """The result of a run. ``record[name]`` is one of its tables as a data frame.
+    """The result of a run. ``record[name]`` is one of its tables, which cites it in ``attrs["record"]``.
 
     Attributes
     ----------
     run : dict
         The run's description.
     origin : dict
-        The commit, versions and hardware that computed it, in how many seconds, and when it was stored.
+        The digests of the source and the split, and the commit, versions and hardware that computed it; in how many
+        seconds, and when it was stored.
     tables : dict of Table
     """
 
     run: dict[str, Any]
     origin: dict[str, Any]
     tables: dict[str, Table]
+
+    @property
+    def source(self) -> str:
+        """The digest of the source that computed it. A timing has none, nor has a record of release 0.4 or earlier."""
+        return self.origin.get("source", "")
+
+    @cached_property
+    def file(self) -> str:
+        """Its path in a folder of records."""
+        return file_name(key_of(self.run), self.source)
+
+    @property
+    def citation(self) -> str:
+        """Its line in a figure's ``.runs`` file."""
+        return f"{self.file}  commit {self.origin['commit'] or 'unknown'}"
 
     def is_from_before(self, time: datetime) -> bool:
         """Whether it was stored before that time, or does not say when."""
@@ -79,14 +95,18 @@ class Record:
             return True
 
     @classmethod
-    def of(cls, run: dict[str, Any], tables: Tables, seconds: float) -> "Record":
+    def of(
+        cls, run: dict[str, Any], tables: Tables, seconds: float, source: str = "", split: Split | None = None
+    ) -> "Record":
         """The record of a run that this machine has just computed, given the run's description."""
-        origin = machine() | {"seconds": round(seconds, 1)}
+        origin = machine() | {"seconds": round(seconds, 1), "source": source, "split": digest_of_split(split)}
         return cls(run, origin, {name: Table.of(frame) for name, frame in tables.items()})
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         table = self.tables[name]
-        return pd.DataFrame(list(table.rows.values()), list(table.rows), table.columns)
+        frame = pd.DataFrame(list(table.rows.values()), list(table.rows), table.columns)
+        frame.attrs["record"] = self.citation
+        return frame
 
     @classmethod
     def read(cls, path: Path) -> "Record":
@@ -112,51 +132,14 @@ class Record:
 FORMAT = StoredFormat("argmine-run", Record)
 
 
-@dataclass(frozen=True)
-class Store:
-    """Folders of records, each in the file that its run's key and its method's behaviour name.
-
-    Parameters
-    ----------
-    own : Path
-        Where records are written, and looked for first.
-    others : tuple of Path
-        Where else they are looked for.
-    since : datetime, optional
-        A record from before then counts as absent, and so does a damaged one.
-    """
-
-    own: Path
-    others: tuple[Path, ...] = ()
-    since: datetime | None = None
-
-    def find(self, run: Run, behaviour: str = FIRST) -> list[Path]:
-        """The files of a run's records, ours first."""
-        return [path for folder in (self.own, *self.others) if (path := folder / file_of(run, behaviour)).exists()]
-
-    def get(self, run: Run, behaviour: str = FIRST) -> Record | None:
-        """The run's record, or None if there is none."""
-        for path in self.find(run, behaviour):
-            try:
-                record = Record.read(path)
-            except InputError:
-                if self.since:
-                    continue  # it would be computed again in any case
-                raise
-            if not (self.since and record.is_from_before(self.since)):
-                return record
-        return None
-
-    def put(self, run: Run, record: Record, behaviour: str = FIRST) -> Record:
-        """Keep a record, and return it with the time of storing. A worker's clock may differ from ours."""
-        record = replace(record, origin=record.origin | {"stored": datetime.now(UTC).isoformat()})
-        record.write(self.own / file_of(run, behaviour))
-        return record
+def file_name(key: str, source: str) -> str:
+    """The path in a folder of records for a run's key and the digest of a source."""
+    return ".".join(filter(None, (key, source, "json")))
 
 
-def file_of(run: Run, behaviour: str = FIRST) -> str:
-    """The path of a run's record in a folder of records."""
-    return f"{run.key}.json" if behaviour == FIRST else f"{run.key}.{behaviour}.json"
+def digest_of_split(split: Split | None) -> str:
+    """The digest of the ids on each side of a split, in their order."""
+    return digest(json.dumps(split)) if split else ""
 
 
 def processor() -> str:

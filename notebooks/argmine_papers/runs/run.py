@@ -13,16 +13,19 @@ import pandas as pd
 
 from argmine import corpora
 from argmine._support.paths import home
+from argmine._support.source import digest
 from argmine.errors import InputError
 from argmine.text.annotation import BLANK
 from argmine.text.vectors import is_file
 
 Tables = dict[str, pd.DataFrame]
+METHODS: dict[str, "Method"] = {}  # all that have been defined, by name: a record names its method
 
 # The migrations of keys. When a run gains a setting, enter here the value that earlier runs had without saying so.
 # A key leaves the setting out at that value, so their records are still found.
 EARLIER_VALUES = {
     "activation": "sigmoid",
+    "processor": "AVX512",  # of a timing
     "model_version": "3.8.0",
     "vectors_version": "3.8.0",
     "revision": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",  # of FacebookAI/roberta-base
@@ -42,16 +45,20 @@ class Method:
         ids of the training and the held-out documents, or None.
     prepare : callable
         ``prepare(documents, **run.reading)`` is called once for all runs that read a corpus in the same way.
-    probe : callable, optional
-        ``probe(method)`` returns the tables of a tiny, seeded trial on the sample, as `probes.on_sample` does. Records
-        are used only while it gives what it gave when they were computed.
     title : str, optional
-        What messages call the method, and the folder of its probes. By default its name.
+        What messages call the method. By default its name.
     tolerance : float, callable or None
         How far an F1 of a training may lie from its record's when `argmine verify` computes it again, or a function
-        that gives this for a run. 0 says that the method is deterministic, and None that a rerun cannot check it.
+        that gives this for a run. 0 says that the method is deterministic. None marks a measurement of speed, which
+        no rerun gives again: its record stands for the commit and the machine that it names, and for no later source.
+    loss_tolerance : float
+        By what share a training's losses may differ from the recorded ones.
+    first_steps : callable, optional
+        ``first_steps(run)`` is a short run whose learning curve is the beginning of that of `run`, or None.
+    slowdown : callable
+        ``slowdown()`` is about how many times as long as its records a run takes with today's source.
     version : int
-        Part of its records' keys. A method without a probe raises it when its results change.
+        Part of its records' keys.
     seconds_spent : callable, optional
         For a method that resumes: ``seconds_spent(run)`` is the time that its checkpoint has already cost.
     """
@@ -60,11 +67,16 @@ class Method:
     compute: Callable[["Run", Any, Any], Tables]
     prepare: Callable[..., Any] = list
     _: KW_ONLY
-    probe: Callable[["Method"], Tables] | None = None
     title: str = ""
     tolerance: float | Callable[["Run"], float] | None = 0
+    loss_tolerance: float = 0.001
+    first_steps: Callable[["Run"], "Run | None"] = lambda run: None
+    slowdown: Callable[[], float] = lambda: 1
     version: int = 1
     seconds_spent: Callable[["Run"], float] | None = None
+
+    def __post_init__(self) -> None:
+        METHODS[self.name] = self
 
     def __str__(self) -> str:
         return self.title or self.name
@@ -87,7 +99,7 @@ class Run:
     settings : mapping
         The method's own settings.
     scratch : Path, optional
-        A folder for its checkpoint, in place of the user's, from which an interrupted training would resume.
+        The folder for its checkpoint, from which an interrupted training resumes. The runner sets it.
     """
 
     method: Method
@@ -98,9 +110,16 @@ class Run:
     settings: Mapping[str, Any] = field(default_factory=dict)
     scratch: Path | None = None
 
+    @classmethod
+    def described_by(cls, description: Mapping[str, Any]) -> "Run":
+        """The run that a record describes. Its method must have been defined."""
+        reading = {name: value for name, value in description["reading"].items() if not name.endswith("_version")}
+        corpus, split, seed, settings = (description[name] for name in ("corpus", "split", "seed", "settings"))
+        return cls(METHODS[description["method"]], corpus, split, seed, reading, settings)
+
     @cached_property
     def description(self) -> dict[str, Any]:
-        """Everything that decides the result."""
+        """Everything that decides the result, but for the source."""
         reading = dict(self.reading)
         for name in ("model", "vectors"):
             source = reading.get(name) or BLANK
@@ -122,11 +141,7 @@ class Run:
     @cached_property
     def key(self) -> str:
         """The path of the record in a folder of records, without its suffix."""
-        keyed = dict(self.description)
-        for part in ("reading", "settings"):
-            keyed[part] = dict(item for item in keyed[part].items() if item not in EARLIER_VALUES.items())
-        digest = hashlib.sha256(json.dumps(keyed, sort_keys=True).encode()).hexdigest()[:12]
-        return f"{self.method.name}/" + "-".join(filter(None, (self.corpus, self.split, digest)))
+        return key_of(self.description)
 
     @property
     def tolerance(self) -> float | None:
@@ -137,6 +152,15 @@ class Run:
     def checkpoint(self) -> Path:
         """Where a training keeps its state until it is done."""
         return (self.scratch or home() / "checkpoints") / self.key
+
+
+def key_of(description: Mapping[str, Any]) -> str:
+    """The key of the run with this description."""
+    keyed = dict(description)
+    for part in ("reading", "settings"):
+        keyed[part] = dict(item for item in keyed[part].items() if item not in EARLIER_VALUES.items())
+    name = keyed["corpus"], keyed["split"], digest(json.dumps(keyed, sort_keys=True))
+    return f"{keyed['method']}/" + "-".join(filter(None, name))
 
 
 def _canonical(value: Any) -> Any:

@@ -9,12 +9,12 @@ import time
 
 import psutil
 import pytest
+from argmine_papers.lab.evidence import cells_needed
+from argmine_papers.lab.survey import survey
 
 from argmine.errors import ArgmineError, InputError
-from argmine_papers.lab.evidence import cells_needed
 from argmine_papers.lab.plan import plan
 from argmine_papers.lab.reproduce import find_notebooks, reproduce
-from argmine_papers.lab.survey import survey
 from argmine_papers.paths import shipped
 from argmine_papers.runs.record import Record
 from support import ROOT, save

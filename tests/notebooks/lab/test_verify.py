@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
+from argmine_papers.runs.comparison import compare
 
 from argmine import corpora
 from argmine_papers.lab import verify
 from argmine_papers.paths import shipped
 from argmine_papers.potash.experiments import Potash
 from argmine_papers.rooney.experiments import Rooney
-from argmine_papers.runs.comparison import compare
 from argmine_papers.runs.profiles import PROFILES
 from argmine_papers.runs.record import Store, Table
 

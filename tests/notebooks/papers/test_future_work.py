@@ -1,8 +1,8 @@
 """Notebook 14 defines its methods in its cells, so its records must follow an edit of those."""
 
 import pytest
-
 from argmine_papers.lab.survey import survey
+
 from support import ROOT
 
 

@@ -24,9 +24,9 @@ from argmine_papers.potash.training import POINTER
 from argmine_papers.rooney.baselines import tfidf_classifier
 from argmine_papers.rooney.experiments import Rooney
 from argmine_papers.rooney.methods import CORPUS_STATS
+from argmine_papers.runs.computing import compute
 from argmine_papers.runs.profiles import PROFILES
 from argmine_papers.runs.run import Run
-from argmine_papers.runs.runner import compute
 from oracles import is_forest
 
 SAMPLE, BLANK = corpora.load("sample"), {"model": "blank"}

@@ -11,9 +11,9 @@ from argmine_papers.potash.experiments import Potash
 from argmine_papers.potash.methods import OVERLAP
 from argmine_papers.rooney.experiments import Rooney
 from argmine_papers.runs.profiles import PROFILES
-from argmine_papers.runs.record import Store
 from argmine_papers.runs.run import Run
 from argmine_papers.runs.runner import Runner
+from argmine_papers.runs.store import Store
 
 pytestmark = pytest.mark.usefixtures("real_corpora")
 

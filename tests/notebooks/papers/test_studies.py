@@ -13,8 +13,8 @@ from argmine_papers.potash.experiments import Potash
 from argmine_papers.rooney import experiments as rooney
 from argmine_papers.rooney import methods
 from argmine_papers.runs.profiles import PROFILES
-from argmine_papers.runs.record import Store
 from argmine_papers.runs.runner import Runner
+from argmine_papers.runs.store import Store
 
 
 def test_sentence_scores_equal_scikit_learns():

@@ -13,7 +13,7 @@ from support import debate, save
 @pytest.mark.parametrize(
     ("code", "heavy"),
     [
-        ("import argmine_tool.cli; argmine_tool.cli._argument_parser().format_help()", ["torch", "spacy", "numpy"]),
+        ("import argmine_papers.cli; argmine_papers.cli._argument_parser().format_help()", ["torch", "spacy", "numpy"]),
         (
             "import argmine; argmine.read, argmine.write",
             ["torch", "spacy", "matplotlib", "pandas", "pypdfium2", "turbohtml", "lxml"],

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import argmine
-from argmine_tool.cli import main
+from argmine import main
 from argmine_tool.parser.api import Parser
 from argmine_tool.parser.store import PARSERS
 from support import ROOT, save

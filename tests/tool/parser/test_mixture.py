@@ -17,8 +17,8 @@ from argmine.corpora.bundled import marked_up
 from argmine.document import squeezed
 from argmine.metrics.f1 import by_document, tally
 from argmine.text.paragraphs import paragraphs
-from argmine_papers.runs.record import Store
 from argmine_papers.runs.runner import Runner
+from argmine_papers.runs.store import Store
 from argmine_tool.parser.experiments import benchmarks, blanks, changes, everyday, mixture, models, recipes
 from argmine_tool.parser.experiments.recipe_training import Recipe, divided, parts, trained
 from argmine_tool.parser.settings import TINY, Settings

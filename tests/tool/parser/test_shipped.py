@@ -14,8 +14,8 @@ from argmine_papers.examples import ESSAY
 from argmine_papers.paths import shipped
 from argmine_papers.potash.experiments import Potash
 from argmine_papers.runs.profiles import PROFILES
-from argmine_papers.runs.record import Store
 from argmine_papers.runs.runner import Runner
+from argmine_papers.runs.store import Store
 from argmine_tool.evaluation.diagnosis import verdicts
 from argmine_tool.evaluation.matching import count_table
 from argmine_tool.parser.corpus import divided

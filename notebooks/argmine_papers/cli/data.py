@@ -5,7 +5,7 @@ from pathlib import Path
 
 import argmine
 from argmine.errors import ArgmineError
-from argmine_tool.cli.options import report
+from argmine_papers.escaping import report
 
 
 def add_arguments(command: ArgumentParser) -> None:

@@ -1,0 +1,1 @@
+"""`argmine verify`: recorded runs are computed again, and compared with their records."""
