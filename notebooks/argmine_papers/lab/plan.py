@@ -26,7 +26,8 @@ def plan(names: Sequence[str], given: Mapping[str, Any]) -> str:
             "Plan with the defaults and --fresh, and scale the times by your seeds, folds or epochs."
         )
     store, sources = Store(home() / "runs", (shipped("results"),)), cache(source_of)
-    lines, seen = [], set()
+    lines: list[str] = []
+    seen: set[str] = set()
     costs: dict[str, list[float]] = defaultdict(list)  # by corpus
     for job in jobs:
         define_methods(job.path)

@@ -1,6 +1,7 @@
 """One run of the pointer model: train it on a split, and count what it gets right in each held-out document."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import compress
 from typing import Any
 
@@ -10,7 +11,7 @@ from argmine._support.training import seconds_spent
 from argmine.corpora.splitting import Split
 from argmine.decoding import count_roots, has_cycle, spanning_forest
 from argmine.metrics.f1 import Tally, by_document, tally_links, tally_types
-from argmine.pointer import JointPointer, Prediction
+from argmine.pointer import JointPointer, Prediction, fast
 from argmine.text import Passage, passages
 from argmine_papers.runs.run import Method, Run, Tables
 
@@ -56,6 +57,14 @@ def _pointer(run: Run, data: list[Passage], split: Split) -> Tables:
     return tables
 
 
+def _first_epochs(run: Run) -> Run:
+    return replace(run, settings={**run.settings, "epochs": min(3, run.settings["epochs"])})
+
+
+def _slowdown() -> float:
+    return fast.AUTOGRAD_SLOWDOWN if fast.obstacle() else 1
+
+
 def _seconds_spent(run: Run) -> float:
     return seconds_spent(run.checkpoint.with_suffix(".safetensors"))
 
@@ -75,5 +84,12 @@ def _tolerance(run: Run) -> float:
 
 # A method's name is part of its records' keys, and is their folder in results/.
 POINTER = Method(
-    "pointer", _pointer, passages, title="pointer model", tolerance=_tolerance, seconds_spent=_seconds_spent
+    "pointer",
+    _pointer,
+    passages,
+    title="pointer model",
+    tolerance=_tolerance,
+    first_steps=_first_epochs,
+    slowdown=_slowdown,
+    seconds_spent=_seconds_spent,
 )

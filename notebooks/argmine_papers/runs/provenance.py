@@ -104,7 +104,7 @@ def _refuse_replacements(module: str) -> None:
     for kind in [each for each in members.values() if isinstance(each, type)]:
         members |= {f"{kind.__name__}.{name}": each for name, each in vars(kind).items()}
     for name, each in members.items():
-        if isinstance(each, FunctionType | staticmethod | type) and each.__module__ == _CELLS:
+        if isinstance(each, FunctionType | staticmethod | type) and getattr(each, "__module__", "") == _CELLS:
             raise InputError(
                 f"A cell has replaced {module}.{name}, so no record can stand for it. Restart the kernel, and edit the "
                 "file or write a subclass."

@@ -24,7 +24,7 @@ class Check:
         if record.origin["seconds"] <= longest:
             return cls(record, run, whole=True)
         first_steps = run.method.first_steps(run)
-        return first_steps and cls(record, first_steps, whole=False)
+        return cls(record, first_steps, whole=False) if first_steps else None
 
     @property
     def seconds(self) -> float:

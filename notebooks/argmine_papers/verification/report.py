@@ -26,10 +26,10 @@ def report(found: Verification) -> str:
     for name, files in found.figures.items():
         outcomes = [found.results[file].outcome for file in files if file in found.results]
         if name in found.faults or any(each.fault for each in outcomes):
-            result = "DIFFERS"
+            status = "DIFFERS"
         else:
-            result = f"INCOMPLETE, unchecked: {', '.join(missing)}" if (missing := found.unchecked(name)) else "passes"
-        table.append([name, str(len(files)), str(len(outcomes)), f"{len(outcomes) / len(files):.1%}", result])
+            status = f"INCOMPLETE, unchecked: {', '.join(missing)}" if (missing := found.unchecked(name)) else "passes"
+        table.append([name, str(len(files)), str(len(outcomes)), f"{len(outcomes) / len(files):.1%}", status])
     parts += ["## Figures and tables", as_markdown(table, _RULE).strip()]
 
     parts += _section("Recomputed runs", list(map(str, found.results.values())))

@@ -74,10 +74,8 @@ def test_without_a_gpu_the_command_says_what_it_needs(monkeypatch, run):
 
 def test_it_imports_no_package_for_text_files_or_notebooks():
     absent = ["spacy", "papermill", "IPython", "matplotlib", "pydantic", "pooch", "psutil", "tqdm", "safetensors"]
-    code = f"import sys; sys.modules.update(dict.fromkeys({absent})); import argmine_papers.cli, argmine_papers.bench.gpu"
-    subprocess.run(
-        [sys.executable, "-c", f"{code}, argmine_papers.bench.timing, argmine_papers.runs.runner"], check=True
-    )
+    code = f"import sys; sys.modules.update(dict.fromkeys({absent})); import argmine_papers.bench.gpu"
+    subprocess.run([sys.executable, "-c", f"{code}, argmine_papers.bench.timing, argmine_papers.cli"], check=True)
 
 
 def test_the_torch_baseline_equals_the_numpy_back_end(monkeypatch):

@@ -16,7 +16,6 @@ from argmine_tool.evaluation import diagnosis
 from argmine_tool.evaluation.matching import Comparison, count_table
 from argmine_tool.evaluation.scores import without_labels
 from argmine_tool.parser.experiments import blanks, everyday, mixture
-from argmine_tool.parser.experiments.probe import probe
 from argmine_tool.parser.experiments.recipe_training import REAL, REVISIONS, Parts, Recipe, parts, relabelled, trained
 from argmine_tool.parser.settings import Settings
 
@@ -112,6 +111,4 @@ def seconds_in(folder: Path) -> float:
 
 
 # A rerun would score the parser that is kept in its recipe's folder, and so check no training.
-METHOD = Method(
-    "benchmark", _train_and_score, _load, probe=probe, title="parser", tolerance=None, seconds_spent=_seconds_spent
-)
+METHOD = Method("benchmark", _train_and_score, _load, title="parser", tolerance=None, seconds_spent=_seconds_spent)

@@ -21,7 +21,6 @@ from argmine_tool.evaluation import diagnosis
 from argmine_tool.evaluation.matching import count_table
 from argmine_tool.parser.experiments.benchmarks import seconds_in
 from argmine_tool.parser.experiments.models import PUBLISHED
-from argmine_tool.parser.experiments.probe import probe
 from argmine_tool.parser.experiments.recipe_training import REVISIONS, ROBERTA
 from argmine_tool.parser.settings import TINY, Settings
 
@@ -71,9 +70,7 @@ def _seconds_spent(run: Run) -> float:
     return seconds_in(run.checkpoint)
 
 
-METHOD = Method(
-    "parser", _train_and_score, _with_development, probe=probe, tolerance=0.05, seconds_spent=_seconds_spent
-)
+METHOD = Method("parser", _train_and_score, _with_development, tolerance=0.05, seconds_spent=_seconds_spent)
 
 
 @dataclass(frozen=True)
