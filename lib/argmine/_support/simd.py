@@ -1,7 +1,7 @@
-"""Vectors of 64 floats as a numba type, for loops that must keep their state in registers.
+"""Vectors of floats as a numba type, for loops that must keep their state in registers.
 
 numba's own vectoriser handles one flat loop at a time, at half the width that AVX-512 has. Here the loop says what a
-vector is, and LLVM maps it to the machine: four registers with AVX-512, eight with AVX2.
+vector is, and LLVM maps it to the machine. Four vectors take half of its registers.
 An `index` counts elements from the start of a C-contiguous array, and is never checked.
 """
 
@@ -11,10 +11,12 @@ from typing import Any
 
 import numba
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import cgutils, codegen, config, types
 from numba.extending import models, overload, register_model
 
-WIDTH = 64
+HAS_AVX512 = "+avx512f" in (getattr(config, "CPU_FEATURES", None) or codegen.get_host_cpu_features())
+WIDTH = 64 if HAS_AVX512 else 16
+PARTIAL_SUMS = 64  # that a dot product is split into, on every processor alike, so that all round alike
 
 # An intrinsic is called without its first parameter, which its declared type does not tell.
 intrinsic: Callable[[Any], Any] = numba.extending.intrinsic
@@ -90,12 +92,17 @@ def splat(_: Any, scalar: Any) -> Any:
 
 
 @intrinsic
-def total(_: Any, value: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        name, zero = f"llvm.vector.reduce.fadd.v{WIDTH}f32", ir.FloatType()(-0.0)
-        return _call(builder, name, ir.FloatType(), zero, arguments[0], fastmath=("reassoc",))
+def total(_: Any, array: Any, index: Any) -> Any:
+    """Add up `PARTIAL_SUMS` elements."""
 
-    return types.float32(vector), emit
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values = address(
+            context, builder, array, arguments[0], arguments[1], ir.VectorType(ir.FloatType(), PARTIAL_SUMS)
+        )
+        name, zero = f"llvm.vector.reduce.fadd.v{PARTIAL_SUMS}f32", ir.FloatType()(-0.0)
+        return _call(builder, name, ir.FloatType(), zero, builder.load(values, align=4), fastmath=("reassoc",))
+
+    return types.float32(array, types.intp), emit
 
 
 @intrinsic

@@ -13,6 +13,8 @@ from typing import Any
 
 from argmine.errors import UnavailableError
 
+_STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
+
 
 class _ImportTimes(dict[str, float]):
     """When each module was imported. Python asks this finder about every import, and it only notes the time."""
@@ -70,7 +72,7 @@ def file_of(module: str) -> Path | None:
 
 
 def _is_installed(path: Path) -> bool:
-    return path.is_relative_to(sysconfig.get_path("stdlib")) or bool({"site-packages", "dist-packages"} & {*path.parts})
+    return path.is_relative_to(_STANDARD_LIBRARY) or bool({"site-packages", "dist-packages"} & {*path.parts})
 
 
 def syntax_of(path: Path) -> tuple[ast.Module, str]:

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 import numpy as np
 
 from argmine._support.host import in_threads, thread_count
-from argmine._support.simd import WIDTH, compiled, splat, total
+from argmine._support.simd import WIDTH, compiled, splat, store
 from argmine.errors import notify
 from argmine.kernel import FactoredSequenceKernel
 from argmine.kernel.backends.numba import fill_band, finish_rows
@@ -75,12 +75,14 @@ def _multiply_adds_per_second(rounds: int) -> float:
     _multiply_adds(1, np.float32(0.5))
     tasks = [rounds] * thread_count()
     timed = measure(lambda: in_threads(lambda count: _multiply_adds(count, np.float32(0.5)), tasks), repeats=5)
-    return 3 * WIDTH * sum(tasks) / timed.seconds
+    return 6 * WIDTH * sum(tasks) / timed.seconds
 
 
 @compiled
-def _multiply_adds(rounds: int, factor: np.float32) -> float:
-    a, b, c, k = splat(1), splat(2), splat(3), splat(factor)
+def _multiply_adds(rounds: int, factor: np.float32) -> np.ndarray:
+    a, b, c, d, e, f, k = splat(1), splat(2), splat(3), splat(4), splat(5), splat(6), splat(factor)
     for _ in range(rounds):
-        a, b, c = a * k + k, b * k + k, c * k + k
-    return total(a + b + c)
+        a, b, c, d, e, f = a * k + k, b * k + k, c * k + k, d * k + k, e * k + k, f * k + k
+    out = np.empty(WIDTH, np.float32)
+    store(out, 0, a + b + c + d + e + f)
+    return out

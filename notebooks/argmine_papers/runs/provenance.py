@@ -66,13 +66,14 @@ def source_of(method: Method) -> Source:
     others = {"the method's choice of functions": digest(found.describe((method.compute, method.prepare)))}
     others |= {f"the cell that defines {name}": each for name, each in found.digests.items()}
     others |= {name: digest(" ".join((DATA / name).read_text("utf-8").split())) for name in _SPLIT_LISTS}
-    modules, waiting = {}, [*found.modules, *_ALWAYS]
-    while waiting:
-        module = waiting.pop()
-        if module not in modules and module not in _BOOKKEEPING and (path := file_of(module)):
+    modules, waiting, seen = {}, found.modules | _ALWAYS, set(_BOOKKEEPING)
+    while waiting := waiting - seen:
+        seen.add(module := waiting.pop())
+        if path := file_of(module):
             _refuse_replacements(module)
             modules[module] = module_digest(module)
-            waiting += _imports(syntax_of(path)[0], module if path.stem == "__init__" else module.rpartition(".")[0])
+            package = module if path.stem == "__init__" else module.rpartition(".")[0]
+            waiting.update(_imports(syntax_of(path)[0], package))
     return Source(dict(sorted(modules.items())), others)
 
 

@@ -11,6 +11,7 @@ from argmine.pointer import PRESETS, JointPointer, Settings, estimator
 from argmine.pointer.batches import Table, Vocabulary
 from argmine.pointer.engines import TorchEngine, new_network
 from argmine.pointer.fast.cpu import CpuEngine
+from argmine.pointer.fast.layers import Weight
 from argmine.pointer.network import Network
 from support import ROOT
 from toy_passages import toy_passages
@@ -64,6 +65,19 @@ def test_the_cpu_engine_has_autograds_loss_gradients_and_steps(variant):
     batch = table.batch(np.arange(30))
     for ours, theirs in zip(engine.scores(batch), TorchEngine(network, table, "cpu").scores(batch), strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-3)
+
+
+@pytest.mark.parametrize("width", [5, 64, 200])
+def test_a_dot_product_is_summed_in_one_order_on_every_processor(width):
+    """Powers of two make each product exact, so that only the order of the additions decides the rounding."""
+    random = np.random.default_rng(0)
+    d_out, matrix = random.normal(size=(3, width)).astype("f4"), 2.0 ** random.integers(-9, 9, (width, 7))
+    products = np.zeros((3, 7, 256), "f4")
+    products[..., :width] = d_out[:, None] * matrix.T
+    sums = sum(np.split(products, 4, axis=2))
+    while sums.shape[2] > 1:
+        sums = sum(np.split(sums, 2, axis=2))
+    np.testing.assert_array_equal(Weight(matrix.astype("f4"), None).back(d_out), sums[..., 0])
 
 
 @pytest.fixture(params=["cpu engine", "torch engine", pytest.param("cuda", marks=pytest.mark.gpu)])

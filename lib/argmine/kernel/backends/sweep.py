@@ -8,13 +8,12 @@ The symbols are those of `recurrence.py`.
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, codegen, config, types
+from numba.core import cgutils, types
 
-from argmine._support.simd import address, broadcast, intrinsic
+from argmine._support.simd import HAS_AVX512, address, broadcast, intrinsic
 
-_WIDE = "+avx512f" in (getattr(config, "CPU_FEATURES", None) or codegen.get_host_cpu_features())
-LANES = 16 if _WIDE else 8
-_REGISTERS = 32 if _WIDE else 16
+LANES = 16 if HAS_AVX512 else 8
+_REGISTERS = 32 if HAS_AVX512 else 16
 
 
 def operations_per_cell(order: int, factors: int) -> int:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from argmine._support.host import aligned_zeros
-from argmine._support.simd import WIDTH
+from argmine._support.simd import PARTIAL_SUMS
 from argmine.pointer.batches import Batch
 from argmine.pointer.fast import loops
 
@@ -37,7 +37,7 @@ class Weight:
         self.shape, self.schedule = torch_value.shape, schedule
         matrix = torch_value.T if torch_value.ndim == 2 else torch_value[None]
         self.inputs, self.outputs = matrix.shape
-        self.width = -(-self.outputs // WIDTH) * WIDTH
+        self.width = -(-self.outputs // PARTIAL_SUMS) * PARTIAL_SUMS
         # The spare cache line keeps the rows of a column from all falling into one set of the cache.
         self.state = aligned_zeros((3, self.inputs, self.width + 16))
         self.value = self.state[0, :, : self.outputs]

@@ -9,7 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from argmine._support.simd import WIDTH, compiled, flush, inlined, load, prefetch, splat, sqrt, store, total
+from argmine._support.simd import (
+    PARTIAL_SUMS,
+    WIDTH,
+    compiled,
+    flush,
+    inlined,
+    load,
+    prefetch,
+    splat,
+    sqrt,
+    store,
+    total,
+)
 
 _PANEL = 32  # rows of a weight that are used up together
 
@@ -75,21 +87,28 @@ def transposed(d_out: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """d_out @ weight.T"""
     pitch, width = weight.shape[1], d_out.shape[1]
     out = np.zeros((len(d_out), len(weight)), np.float32)
+    sums = np.empty(4 * PARTIAL_SUMS, np.float32)
     for i in range(0, len(weight), 4):
         a, b, c, d = _four(i, len(weight))
         ahead = (i + 4) * pitch
         for n in range(len(d_out)):
-            p = q = r = s = splat(0)
-            for column in range(0, width, WIDTH):
-                if n < 4:
-                    prefetch(weight, ahead)
-                    ahead += WIDTH
-                g = load(d_out, n * width + column)
-                p += g * load(weight, a * pitch + column)
-                q += g * load(weight, b * pitch + column)
-                r += g * load(weight, c * pitch + column)
-                s += g * load(weight, d * pitch + column)
-            out[n, a], out[n, b], out[n, c], out[n, d] = total(p), total(q), total(r), total(s)
+            for lane in range(0, PARTIAL_SUMS, WIDTH):
+                p = q = r = s = splat(0)
+                for column in range(lane, width, PARTIAL_SUMS):
+                    if n < 4:
+                        prefetch(weight, ahead)
+                        ahead += WIDTH
+                    g = load(d_out, n * width + column)
+                    p += g * load(weight, a * pitch + column)
+                    q += g * load(weight, b * pitch + column)
+                    r += g * load(weight, c * pitch + column)
+                    s += g * load(weight, d * pitch + column)
+                store(sums, lane, p)
+                store(sums, lane + PARTIAL_SUMS, q)
+                store(sums, lane + 2 * PARTIAL_SUMS, r)
+                store(sums, lane + 3 * PARTIAL_SUMS, s)
+            for k in range(min(4, len(weight) - i)):
+                out[n, i + k] = total(sums, k * PARTIAL_SUMS)
     return out
 
 
@@ -141,15 +160,17 @@ def descend_sparse(
 ) -> None:
     """A step of Adam for the rows from `start` on, skipping zeros. `d_x` gets d_out @ weight.T where x is not 0."""
     pitch, width, plane = state.shape[2], d_out.shape[1], state.shape[1] * state.shape[2]
-    found = np.empty(len(x), np.intp)
+    found, sums = np.empty(len(x), np.intp), np.empty(PARTIAL_SUMS, np.float32)
     for i in range(start, x.shape[1]):
         count = _non_zero(x[:, i], found)
         if d_x is not None:
             for k in range(count):
-                sums = splat(0)
-                for column in range(0, width, WIDTH):
-                    sums += load(d_out, found[k] * width + column) * load(state, i * pitch + column)
-                d_x[found[k], i] = total(sums)
+                for lane in range(0, PARTIAL_SUMS, WIDTH):
+                    p = splat(0)
+                    for column in range(lane, width, PARTIAL_SUMS):
+                        p += load(d_out, found[k] * width + column) * load(state, i * pitch + column)
+                    store(sums, lane, p)
+                d_x[found[k], i] = total(sums, 0)
         for column in range(0, width, WIDTH):
             for part in range(3):
                 prefetch(state, part * plane + (i + 1) * pitch + column)
