@@ -79,7 +79,7 @@ def test_corrected_files_are_shown_as_they_are(tmp_path, run_all, tiny_model):
     assert argmine.read(tmp_path / "out/parses.jsonl")[0].components != debate().components
 
 
-def test_each_run_keeps_her_corrections_and_parses_the_rest_anew(tmp_path, run_all, tiny_model):
+def test_each_run_keeps_the_corrections_and_parses_the_rest_anew(tmp_path, run_all, tiny_model):
     first, second = argmine.corpora.load("sample")[:2]
     save(tmp_path, {"a.txt": first.text})
     argmine.write(replace(second, id="b", metadata={}), tmp_path, "brat")
@@ -110,7 +110,7 @@ def test_the_saved_parses_follow_the_editor(tmp_path):
     assert 'class="confidence"' not in (tmp_path / "out/parses.html").read_text()
 
 
-def test_a_correction_gets_the_id_and_columns_that_her_table_has_now(tmp_path):
+def test_a_correction_gets_the_id_and_columns_that_the_table_has_now(tmp_path):
     argmine.edit(replace(debate("row-1"), metadata={"grup": "old"}), save=tmp_path)._session.finish()
     table = [Document("row-1", "Inserted."), Document("row-2", debate().text, metadata={"group": "young"})]
     corrected = replace(debate("row-2"), metadata={"group": "young", "editing": "finished"})
@@ -124,13 +124,44 @@ def test_a_revised_text_replaces_its_parse(tmp_path):
         texts.save_parses([Document("debate", "Another class."), Document("other", "Another topic.")], str(tmp_path))
 
 
-def test_saving_replaces_parses_but_loses_no_text(tmp_path):
-    first, other = parsed(debate()), Document("other", "Open the road.")
-    texts.save_parses([first], str(tmp_path))
-    texts.save_parses([first.without(["T2"]), other], str(tmp_path))
-    with pytest.raises(InputError, match="such as 'other'"):
-        texts.save_parses([first], str(tmp_path))
-    assert argmine.read(tmp_path / "parses.jsonl") == [first.without(["T2"]), other]
+def test_saving_drops_the_parse_of_a_deleted_row_but_no_pasted_text_or_correction(tmp_path):
+    first, row, pasted = parsed(debate()), Document("row", "Open the road."), texts.pasted("Mend the road.")
+    texts.save_parses([first, row], str(tmp_path))
+    texts.save_parses([first.without(["T2"])], str(tmp_path))
+    assert argmine.read(tmp_path / "parses.jsonl") == [first.without(["T2"])]
+    for other in (pasted, marked_up("corrected", "[C Go].")):
+        texts.save_parses([first, other], str(tmp_path), overwrite=True)
+        with pytest.raises(InputError, match=f"such as '{other.id}'"):
+            texts.save_parses([first], str(tmp_path))
+
+
+def test_the_saved_page_shows_only_the_columns_that_are_asked_for(tmp_path):
+    document = replace(parsed(debate()), metadata={"name": "Ada", "group": "walkers"})
+    with pytest.warns(Notice, match="name, group"):
+        _, page = texts.save_parses([document], str(tmp_path), show="group")
+    assert "walkers" in page.read_text() and "Ada" not in page.read_text()
+    with pytest.raises(InputError, match="no column 'group'"):
+        texts.save_parses([parsed(debate("renamed"))], str(tmp_path), show="group")
+    assert argmine.read(tmp_path / "parses.jsonl") == [document]
+
+
+def test_an_analysis_of_earlier_parses_is_named(tmp_path):
+    texts.save_parses([parsed(debate()), Document("row", "Go.")], str(tmp_path))
+    save(tmp_path, {"analysis-claims.html": "Go."})
+    with pytest.warns(Notice, match="run notebook 12 again"):
+        texts.save_parses([parsed(debate())], str(tmp_path))
+
+
+def test_a_correction_does_not_bring_back_the_last_column(tmp_path):
+    argmine.edit(replace(debate(), metadata={"name": "Ada"}), save=tmp_path)._session.finish()
+    assert texts.with_corrections([debate()], str(tmp_path))[0].metadata == {"editing": "finished"}
+
+
+@pytest.mark.parametrize("inputs", ["", "in/"])
+def test_inputs_beside_their_parses_count_once_though_a_parse_is_empty(tmp_path, inputs):
+    save(tmp_path, {f"{inputs}debate.txt": debate().text, f"{inputs}empty.txt": "Hello."})
+    argmine.write([debate(), Document("empty", "Hello.")], tmp_path / "out")
+    assert [each.id for each in texts.read_parses(str(tmp_path))] == ["debate", "empty"]
 
 
 def test_training_twice_on_a_folder_that_holds_the_model_and_a_stray_file(tmp_path, run_all):
@@ -183,5 +214,5 @@ def test_the_analysis_asks_for_parses_and_counts_each_text_once(tmp_path):
     with pytest.raises(InputError, match="notebook 10"):
         texts.read_parses(str(tmp_path))
     argmine.write(debate(), tmp_path / "parsed")
-    with pytest.warns(Notice, match="such as 'b'"):
-        assert [each.id for each in texts.read_parses(str(tmp_path))] == ["b", "debate"]
+    with pytest.warns(Notice, match=r"no parses .*b\.txt"):
+        assert [each.id for each in texts.read_parses(str(tmp_path))] == ["debate"]

@@ -9,6 +9,7 @@ import pandas as pd
 
 from argmine.document import STATUS, Document, as_documents
 from argmine.errors import notify
+from argmine_tool.unchecked import is_unchecked
 
 _COMPONENT_COLUMNS = "document id type text start end spans confidence notes"
 _RELATION_COLUMNS = "document id source target type polarity undercuts group stance confidence notes"
@@ -74,14 +75,14 @@ def with_distinct_ids(documents: list[Document]) -> list[Document]:
 def states(documents: Sequence[Document]) -> list[str]:
     """For each document: ``finished`` or ``unfinished`` in the editor, ``annotated`` elsewhere, or only ``parsed``.
 
-    A document without components has no confidence to tell by. It counts as annotated among annotated ones alone.
+    A document without components counts as annotated if all the others are, and else as parsed.
     """
 
     def state(document: Document) -> str | None:
         if document.metadata.get(STATUS) in ("finished", "unfinished"):
             return document.metadata[STATUS]
         if parts := document.components + document.relations:
-            return "annotated" if all(each.confidence is None for each in parts) else "parsed"
+            return "parsed" if any(map(is_unchecked, parts)) else "annotated"
         return None
 
     found = list(map(state, documents))

@@ -18,13 +18,14 @@ FORMATS = "tree, or a format such as json, brat, aif, xaif, conll, csv, html or 
 def add_input_options(command: ArgumentParser) -> None:
     """Add the options of every command that reads files; `input_options` collects their values."""
     command.add_argument("--encoding", metavar="NAME", help="of the input files, such as cp1251; default: detected")
-    about = "the column of a CSV or TSV file that holds the texts; default: text"
+    about = "the column of a table, or the field of JSON records, that holds the texts; default: text"
     command.add_argument("--text-column", default="text", metavar="NAME", help=about)
+    command.add_argument("--sheet", metavar="NAME", help="of a workbook; default: the one with the text column")
 
 
 def input_options(options: Namespace) -> dict[str, Any]:
     """Return the values of the input options, as keywords for `argmine.read`."""
-    return {"encoding": options.encoding, "text_column": options.text_column}
+    return {"encoding": options.encoding, "text_column": options.text_column, "sheet": options.sheet}
 
 
 def add_output_options(command: ArgumentParser) -> None:
@@ -33,6 +34,13 @@ def add_output_options(command: ArgumentParser) -> None:
     command.add_argument("--overwrite", action="store_true", help="replace existing outputs, but never an input")
     about = "for AIF: what a relation label is, one of support, attack, rephrase, omit"
     command.add_argument("--map", action="append", default=[], metavar="LABEL=KIND", help=about)
+    about = "for html: the columns of your table that the page shows, as in group,date; default: none"
+    command.add_argument("--show", default="", metavar="COLUMNS", help=about)
+
+
+def output_options(options: Namespace) -> dict[str, Any]:
+    """Return the values of the output options other than ``--out``, as keywords for `argmine.write`."""
+    return {"overwrite": options.overwrite, "labels": label_map(options.map), "show": options.show}
 
 
 def add_device_options(command: ArgumentParser) -> None:
@@ -45,7 +53,7 @@ def add_device_options(command: ArgumentParser) -> None:
 def wants_tree(options: Namespace) -> bool:
     """Tell whether the documents are to be printed as trees, which is the default in a terminal."""
     if (options.to or "").lower() == "tree" and options.out:
-        raise InputError("the tree is for reading: leave --out away, or choose another format")
+        raise InputError("a tree is only printed: leave --out away, or choose another format")
     return options.to.lower() == "tree" if options.to else sys.stdout.isatty() and not options.out
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import argmine
 from argmine.document import Document
 from argmine.errors import InputError
+from argmine_tool import columns
 from argmine_tool.cli import options as shared
 from argmine_tool.parser.settings import DEFAULT_MODEL, SHIPPED
 
@@ -55,10 +56,11 @@ def run(options: Namespace) -> int:
 def _parse_and_print(texts: "Texts", options: Namespace, as_tree: bool) -> None:
     from argmine_tool.io.writing import Output
 
-    output = Output(None, None if as_tree else options.to, labels=shared.label_map(options.map))
+    output = Output(None, None if as_tree else options.to, **shared.output_options(options))
     ids = [document.id for document in texts]  # a first pass, so that faults show before the slow work
     shared.report_errors(texts.errors)
     if ids or not texts.errors:
+        output.choose_columns(texts.columns)
         output.check(ids)
         (shared.print_trees if as_tree else output.write)(_parsed(texts, len(ids), options))
 
@@ -66,9 +68,8 @@ def _parse_and_print(texts: "Texts", options: Namespace, as_tree: bool) -> None:
 def _parse_into_files(texts: "Texts", options: Namespace) -> None:
     from argmine_tool.io.resuming import ResumableOutput
 
-    writing = {"overwrite": options.overwrite, "labels": shared.label_map(options.map), "inputs": texts.on_disk}
-    output = ResumableOutput(options.out, options.to, _model_digest(options), **writing)
-    ids = output.plan(texts, texts.source_of.__getitem__)
+    output = ResumableOutput(options.out, options.to, _model_digest(options), texts, **shared.output_options(options))
+    ids = output.plan()
     shared.report_errors(early_errors := list(texts.errors))
     if early_errors and not ids:
         return
@@ -76,11 +77,12 @@ def _parse_into_files(texts: "Texts", options: Namespace) -> None:
     if earlier := len(ids) - len(output.pending):
         shared.report("note", f"{earlier:,} of {len(ids):,} text(s) were parsed by an earlier run, and are kept")
     try:
-        output.complete(_parsed(output.to_parse(texts), len(output.pending), options) if output.pending else iter(()))
+        output.complete(_parsed(output.to_parse(), len(output.pending), options) if output.pending else iter(()))
     except (KeyboardInterrupt, OSError):
         shared.report("note", "What is finished is kept, and the same command goes on from there")
         raise
     shared.report_errors(texts.errors[len(early_errors) :])
+    columns.note_kept(output.choose_columns(texts.columns), options.out)
     if output.pending or not earlier:
         print(f"Wrote {len(ids):,} document(s) to {options.out}", file=sys.stderr)
 
@@ -108,4 +110,5 @@ def _model_digest(options: Namespace) -> str:
 
     file = folder_of(options.model or SHIPPED / DEFAULT_MODEL) / PARSERS.file
     description = file.read_text("utf-8", "replace") if file.is_file() else None  # else loading says what is wrong
-    return digest(argmine.__version__, description, options.precision, options.given_components, options.text_column)
+    chosen = [options.precision, options.given_components, options.text_column, *filter(None, [options.sheet])]
+    return digest(argmine.__version__, description, *chosen)

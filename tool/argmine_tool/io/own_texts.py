@@ -1,5 +1,6 @@
 """The files of the notebooks that work on a user's own texts. Running such a notebook again must lose nothing."""
 
+import os
 import threading
 import warnings
 import zlib
@@ -14,14 +15,17 @@ import pandas as pd
 
 from argmine._support.files import File
 from argmine._support.paths import replacing
-from argmine.corpora import named
 from argmine.document import STATUS, Document
 from argmine.errors import InputError, Notice, notify
+from argmine_tool import columns
 from argmine_tool.editor.folder import Folder
 from argmine_tool.formats.csv_tables import as_csv
 from argmine_tool.frames import states
+from argmine_tool.io.files import InputFile
+from argmine_tool.io.registry import READERS
 from argmine_tool.io.sources import Sources, read
 from argmine_tool.io.writing import write
+from argmine_tool.unchecked import is_unchecked
 
 PARSES, PAGE = "parses.jsonl", "parses.html"
 ANALYSIS = ("analysis-documents.csv", "analysis-groups.csv", "analysis-claims.csv", "analysis-claims.html")
@@ -55,7 +59,7 @@ def skip(error: InputError) -> None:
 
 
 class _SourcesWithout(Sources):
-    """The documents under a path, but for some files and folders, unless there is nothing else."""
+    """The documents under a path, except some output files and folders, unless there is nothing else."""
 
     def __init__(self, path: str | Path, outputs: Sequence[Path], **options: Any) -> None:
         self._outputs = outputs
@@ -68,16 +72,35 @@ class _SourcesWithout(Sources):
         ] or found
 
 
+class _Parses(Sources):
+    """The documents under a path, without the plain texts and tables that they were parsed from."""
+
+    def _choose(self, source: str | os.PathLike[str]) -> list[InputFile]:
+        files = super()._choose(source)
+        plain = {file.path for file in files if not all(each.annotated for each in READERS.get(file.suffix, ()))}
+        if len(plain) == len(files):
+            return files
+        for path in plain:
+            self.skip("texts and tables that are no parses", path)
+        return [file for file in files if file.path not in plain]
+
+
 def read_texts(
-    path: str, *, text_column: str = "text", save: str = "", corrections: str = "", reparse: bool = False
+    path: str,
+    *,
+    text_column: str = "text",
+    sheet: str = "",
+    save: str = "",
+    corrections: str = "",
+    reparse: bool = False,
 ) -> list[Document]:
     """Read a file, folder, zip or corpus, with a note for each file that cannot be read.
 
     Parameters
     ----------
     path : str
-    text_column : str
-        The column of a table that holds the texts.
+    text_column, sheet : str
+        The column of a table that holds the texts, and the sheet of a workbook.
     save, corrections : str
         The folders of `save_parses` and of the editor. What those wrote below `path` is not taken for input.
     reparse : bool
@@ -90,12 +113,13 @@ def read_texts(
     """
     outputs = [Path(save, name) for name in (PARSES, PAGE, *ANALYSIS) if save] + [Path(corrections)] * bool(corrections)
     outputs = [each.expanduser().resolve() for each in outputs]
-    documents = _read(path, outputs, text_column=text_column, annotations=not reparse, distinct_ids=True)
+    options = {"text_column": text_column, "sheet": sheet or None, "annotations": not reparse, "distinct_ids": True}
+    documents = _read(_SourcesWithout(path, outputs, **options))
     return list(map(_bare, documents)) if reparse else documents
 
 
-def _read(path: str, outputs: Sequence[Path], **options: Any) -> list[Document]:
-    with _SourcesWithout(path if named(path) else Path(path).expanduser(), outputs, **options) as inputs:
+def _read(inputs: Sources) -> list[Document]:
+    with inputs:
         documents = list(inputs)
     if inputs.errors and not documents:
         raise InputError("\n".join(map(str, inputs.errors)))
@@ -119,12 +143,9 @@ def read_parses(path: str) -> list[Document]:
     source = Path(path).expanduser()
     if (parses := source if source.name == PARSES else source / PARSES).is_file():
         return read(parses)
-    found = _read(path, [], distinct_ids=False)
-    # A plain file and a parse that found no argument look alike. Beside parses of it, it is their input.
-    parsed = {each.text for each in found if is_annotated(each)}
-    if not parsed:
+    documents = _read(_Parses([path]))
+    if not any(map(is_annotated, documents)):
         raise InputError(f"{path} holds no document with a component; notebook 10 or `argmine parse` parses texts")
-    documents = [each for each in found if is_annotated(each) or each.text not in parsed]
     if repeated := [name for name, count in Counter(each.id for each in documents).items() if count > 1]:
         raise InputError(f"{path} holds two documents with the id {repeated[0]!r}; name a folder with one version")
     if bare := [each.id for each in documents if not is_annotated(each)]:
@@ -153,7 +174,7 @@ def checked(documents: Sequence[Document]) -> list[Document]:
 def with_corrections(documents: Sequence[Document], folder: str) -> list[Document]:
     """Put in each document's place the editor's version of it, where the user has changed that in `folder`.
 
-    The id and the metadata stay those of the given document, which are as her table has them now.
+    The id and the metadata stay those of the given document, so a column that was removed does not come back.
     """
     if not folder:
         return list(documents)
@@ -163,53 +184,61 @@ def with_corrections(documents: Sequence[Document], folder: str) -> list[Documen
         if not version or (saved.is_draft(version) and STATUS not in given.metadata):
             return given
         status = {STATUS: version.metadata.get(STATUS, "unfinished")}
-        return replace(version, id=given.id, metadata={**(given.metadata or version.metadata), **status})
+        return replace(version, id=given.id, metadata={**given.metadata, **status})
 
     return list(map(latest, documents, saved.versions(documents)))
 
 
 def save_parses(
-    documents: Sequence[Document], folder: str, *, corrections: str = "", overwrite: bool = False
+    documents: Sequence[Document], folder: str, *, corrections: str = "", overwrite: bool = False, show: str = ""
 ) -> list[Path]:
-    """Write the documents as JSON and as a web page, and return the two files.
+    """Write the documents as JSON and as a web page with the columns `show`, and return the two files.
 
     Earlier ones are replaced if nothing is lost by that, or else with `overwrite`. Nothing is lost of a text that is
     still among the documents, or that the editor's folder `corrections` holds.
     """
-    parses, page = (Path(folder).expanduser() / name for name in (PARSES, PAGE))
-    if parses.exists() and not overwrite:
-        kept = [*documents, *(Folder(Path(corrections).expanduser()).documents.values() if corrections else ())]
-        if lost := _lost(read(parses), kept):
-            raise InputError(
-                f"{parses} holds {len(lost):,} text(s) or correction(s) that would be lost, such as {lost[0]!r}. "
-                "Choose another folder for save, or set overwrite = True"
-            )
-        overwrite = True
-    return write(documents, parses, overwrite=overwrite) + write(documents, page, overwrite=overwrite)
+    parses = Path(folder, PARSES).expanduser()
+    earlier = read(parses) if parses.exists() and not overwrite else []
+    kept = [*documents, *(Folder(Path(corrections).expanduser()).documents.values() if corrections else ())]
+    if lost := _lost(earlier, kept):
+        raise InputError(
+            f"{parses} holds {len(lost):,} text(s) or correction(s) that would be lost, such as {lost[0]!r}. "
+            "Choose another folder for save, or set overwrite = True"
+        )
+    files = _write_parses(documents, folder, show, overwrite or parses.exists())
+    columns.note_kept(columns.names(documents), parses)
+    if earlier != list(documents) and any(parses.with_name(name).exists() for name in ANALYSIS):
+        notify(f"The analysis in {folder} is of earlier parses; run notebook 12 again before you share it")
+    return files
+
+
+def _write_parses(documents: Sequence[Document], folder: str, show: str, overwrite: bool) -> list[Path]:
+    page = write(documents, Path(folder, PAGE), overwrite=overwrite, show=show)  # first, as it may refuse `show`
+    return write(documents, Path(folder, PARSES), overwrite=overwrite) + page
 
 
 def _lost(earlier: Sequence[Document], kept: Sequence[Document]) -> list[str]:
     """The ids of the earlier documents whose text or corrections are not kept.
 
-    Among texts that are otherwise the same, a mere parse may give way to a revised text with its id.
+    If at least half of the earlier texts are kept, the others were deleted or revised in the input, and their
+    uncorrected parses may go. A pasted text may not, since no input file holds it.
     """
     texts, corrected = {each.text for each in kept}, {each.text for each in kept if _is_corrected(each)}
-    revised = {each.id for each in kept} if any(each.text in texts for each in earlier) else set()
-    return [
-        old.id
-        for old in earlier
-        if not (old.text in corrected if _is_corrected(old) else old.text in texts or old.id in revised)
-    ]
+    same_input = 2 * sum(each.text in texts for each in earlier) >= len(earlier)
+
+    def is_lost(old: Document) -> bool:
+        if _is_corrected(old):
+            return old.text not in corrected
+        return old.text not in texts and (not same_input or old.id == pasted(old.text).id)
+
+    return [old.id for old in earlier if is_lost(old)]
 
 
 def _is_corrected(document: Document) -> bool:
-    """What a person has made or confirmed carries no confidence."""
-    return STATUS in document.metadata or any(
-        each.confidence is None for each in document.components + document.relations
-    )
+    return STATUS in document.metadata or not all(map(is_unchecked, document.components + document.relations))
 
 
-def saving_again(documents: Sequence[Document], folder: str, corrections: str) -> Callable[[], None]:
+def saving_again(documents: Sequence[Document], folder: str, corrections: str, show: str = "") -> Callable[[], None]:
     """A function for the editor's `on_save`, which keeps what `save_parses` wrote in step with the corrections.
 
     The files hold all documents, so they are written in the background, once the user pauses.
@@ -219,7 +248,7 @@ def saving_again(documents: Sequence[Document], folder: str, corrections: str) -
 
     def save() -> None:
         with one_at_a_time:
-            save_parses(with_corrections(documents, corrections), folder, overwrite=True)
+            _write_parses(with_corrections(documents, corrections), folder, show, overwrite=True)
 
     def save_soon() -> None:
         if timers:
@@ -239,6 +268,7 @@ def save_analysis(
     for file, text in zip(files, texts, strict=True):
         with replacing(file) as scratch:
             scratch.write_text(text, "utf-8", newline="")
+    columns.note_kept([name.partition(".")[2] for name in documents.filter(regex=r"^metadata\.")], files[0])
     return files
 
 

@@ -2,6 +2,7 @@
 
 Each line is a JSON object. A `Written` line says which texts an output file holds, and is added just before that file
 takes its name. While a file of many documents is not yet written, further lines hold the finished parses themselves.
+Those contain the texts and their columns, so the next run that succeeds in the folder removes them all.
 A line that a kill or a full disk has cut short is passed over.
 """
 
@@ -9,9 +10,8 @@ import hashlib
 import json
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,10 +22,12 @@ SCRATCH = ".argmine_{}.partial"
 
 
 class Text(NamedTuple):
-    """An input document, by two digests: of its file's path and its id, and of all that it holds."""
+    """An input document, as the record knows it."""
 
-    source: str
-    content: str
+    source: str  # a digest of its file's path and its id
+    content: str  # a digest of its text, columns and annotations
+    file: str = ""  # relative to the record's folder; empty for standard input, a corpus, and records of release 0.4
+    words: str = ""  # a digest of its text alone
 
 
 class Written(NamedTuple):
@@ -106,21 +108,26 @@ class Progress:
             record.seek(self._parses[model, text])
             return Document.from_dict(json.loads(record.readline())["parse"])
 
-    def tidy(self, finished: Collection[str]) -> None:
-        """Remove scratch files, the parses from some sources, and the entries that later ones have replaced."""
+    def tidy(self) -> None:
+        """Remove the scratch files, and all lines but the latest of each file that exists."""
         for scratch in self.folder.glob(SCRATCH.format("*")):
             scratch.unlink()
         files = (file for file in sorted(self.written) if (self.folder / file).exists())
-        latest = [(self.unchanged(file) or self.written[file][-1])._asdict() for file in files]
-        waiting = {offset for (_, text), offset in self._parses.items() if text.source not in finished}
-        entries = chain(latest, (entry for offset, entry in self._entries() if offset in waiting))
         with (scratch := self.folder / SCRATCH.format("record")).open("w") as record:
-            record.writelines(f"\n{json.dumps(entry)}" for entry in entries)
+            record.writelines(f"\n{json.dumps((self.unchanged(f) or self.written[f][-1])._asdict())}" for f in files)
         scratch.replace(self.path)
+
+    def is_claimed(self, file: str) -> bool:
+        """Tell whether a file is the empty placeholder of a run that has yet to move its scratch file there."""
+        waiting = {each.content for each in self.written.get(file, ())}
+        scratches = self.folder.glob(SCRATCH.format("*"))
+        with suppress(FileNotFoundError):
+            return not (self.folder / file).stat().st_size and not waiting.isdisjoint(map(digest_of_file, scratches))
+        return False
 
 
 @contextmanager
-def working_in(folder: Path, finished: Collection[str]) -> Iterator[None]:
+def working_in(folder: Path) -> Iterator[None]:
     """Keep other processes from tidying a folder's record, and tidy it on success if none of them is at work there."""
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
@@ -135,4 +142,4 @@ def working_in(folder: Path, finished: Collection[str]) -> Iterator[None]:
         with suppress(OSError):  # the results are complete, so neither another's lock nor a full disk is an error
             if handle is not None:
                 fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            Progress(folder).tidy(finished)
+            Progress(folder).tidy()

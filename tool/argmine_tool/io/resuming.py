@@ -1,8 +1,9 @@
-"""The input and output of `argmine parse`, which knows its own earlier work by the record in `progress`."""
+"""The input and output of `argmine parse`, which recognises its earlier output by the record in `progress`."""
 
 import os
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePath
@@ -10,7 +11,8 @@ from typing import Any
 
 from argmine._support.files import File
 from argmine.document import Document
-from argmine.errors import InputError
+from argmine.errors import InputError, notify
+from argmine_tool import columns
 from argmine_tool.formats.brat_configuration import CONFIGURATION, needed_by
 from argmine_tool.io.files import InputFile
 from argmine_tool.io.progress import SCRATCH, Progress, Text, Written, digest, digest_of_file, working_in
@@ -24,9 +26,12 @@ class Texts(Sources):
     """The documents under some paths, without what `parse` wrote there, unless a path holds nothing else.
 
     `out` is the output's place. It is dropped from among several paths, where a shell's ``*`` puts it the second time.
+    `listed` holds the paths and all the files under them, and `columns` those of the documents read so far.
     """
 
     def __init__(self, paths: Sequence[str], out: Path | None, **options: Any) -> None:
+        self.listed: set[Path] = set()
+        self.columns: dict[str, None] = {}
         self._written_in = cache(lambda folder: Progress(folder).written)
         self._passed_over: set[PurePath] = set()
         own = {path for path in paths if out and self._is_output(Path(path).resolve(), out.resolve())}
@@ -35,13 +40,18 @@ class Texts(Sources):
             paths = [path for path in paths if path not in own]
         super().__init__(paths, **options)
 
+    def __iter__(self) -> Iterator[Document]:
+        for document in super().__iter__():
+            self.columns |= dict.fromkeys(columns.names([document]))
+            yield document
+
     def _is_output(self, path: Path, out: Path) -> bool:
         if path == out and path.is_dir():
             return all(map(self._was_written, filter(_is_readable, path.rglob("[!.]*"))))
         return path.is_relative_to(out) and self._was_written(path)
 
     def _was_written(self, path: PurePath) -> bool:
-        path = Path(os.path.abspath(path))  # noqa: PTH100, as a link to an output is none
+        path = _absolute(path)
         return any(
             path.relative_to(each).as_posix() in self._written_in(each)
             for each in path.parents
@@ -50,6 +60,7 @@ class Texts(Sources):
 
     def files(self, path: Path) -> list[File]:
         found = super().files(path)
+        self.listed.update(map(_absolute, [path, *(file.path for file in found)]))
         others = [file for file in found if not self._was_written(file.path)]
         if not any(_is_readable(file.path) for file in others):
             return found
@@ -67,11 +78,20 @@ def _is_readable(path: PurePath) -> bool:
     return path.suffix.lower() in (*READERS, ".zip")
 
 
+def _absolute(path: PurePath) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100, as symbolic links are not to be resolved
+
+
+def _is_on_disk(path: PurePath) -> bool:
+    """Tell whether a file exists, or the zip that it is in."""
+    return any(Path(each).is_file() for each in (path, *path.parents))
+
+
 class ResumableOutput(Output):
     """An output that the same command takes up where it stopped. Call `plan`, `check`, and then `complete`.
 
     Without `overwrite`, a file is replaced only if the same model wrote it with the same options, nobody has edited
-    it, and each of its texts is read again from the same place.
+    it, and each of its texts is read again or has been removed from the input.
 
     Parameters
     ----------
@@ -79,6 +99,7 @@ class ResumableOutput(Output):
         As for `Output`.
     model : str
         A digest of the model, and of the options that bear on its parses.
+    inputs : Texts
 
     Attributes
     ----------
@@ -86,23 +107,24 @@ class ResumableOutput(Output):
         The ids of the texts that are still to be parsed.
     """
 
-    def __init__(self, path: Path, format: str | None, model: str, **options: Any) -> None:
-        super().__init__(path, format, **options)
+    def __init__(self, path: Path, format: str | None, model: str, inputs: Texts, **options: Any) -> None:
+        super().__init__(path, format, inputs=inputs.on_disk, **options)
         self.pending: set[str] = set()
-        self._progress = Progress(self.folder or path)
+        self._input, self._progress = inputs, Progress(self.folder or path)
         self._model, self._method = model, digest(model, self.format.name, self.labels)
         self._is_joint = bool(self.file or self.format.collections)  # all documents go into the same files
         self._texts: dict[str, Text] = {}  # by id
         self._ids_in: dict[Path, list[str]] = {}
         self._finished: set[Path] = set()
         self._earlier: dict[Text, Document] = {}
+        self._removed: set[Text] = set()
 
-    def plan(self, documents: Iterable[Document], source_of: Callable[[str], PurePath]) -> list[str]:
+    def plan(self) -> list[str]:
         """Find out which of the documents are `pending`, and return the ids of all."""
-        for document in documents:
-            source, content = source_of(document.id), digest(document.to_dict())
-            place = content if source.name == STANDARD_INPUT_NAME else os.path.relpath(source, self._progress.folder)
-            self._texts[document.id] = Text(digest(place, document.id), content)
+        self._texts = {document.id: self._recorded(document) for document in self._input}
+        if self._texts:
+            self.choose_columns(self._input.columns)
+        self._removed = self._removed_texts()
         ids = list(self._texts)
         if self._is_joint:
             self._ids_in = dict.fromkeys(self._all_paths(ids), ids)
@@ -115,16 +137,21 @@ class ResumableOutput(Output):
         self.pending = {each for each in unfinished if not (self._is_joint and self._is_parsed(each))}
         return ids
 
-    def to_parse(self, documents: Iterable[Document]) -> Iterator[Document]:
-        """Pick the `pending` documents, and record them as they are now, since a file may have changed meanwhile."""
-        for document in documents:
+    def _recorded(self, document: Document) -> Text:
+        source, content = self._input.source_of[document.id], digest(document.to_dict(), self._show)
+        place = content if source.name == STANDARD_INPUT_NAME else os.path.relpath(source, self._progress.folder)
+        return Text(digest(place, document.id), content, place if _is_on_disk(source) else "", digest(document.text))
+
+    def to_parse(self) -> Iterator[Document]:
+        """Yield the `pending` documents, and record them as they are now, since a file may have changed meanwhile."""
+        for document in self._input:
             if document.id in self.pending:
-                self._texts[document.id] = self._texts[document.id]._replace(content=digest(document.to_dict()))
-                yield document
+                self._texts[document.id] = self._recorded(document)
+                yield self._public(document)
 
     def complete(self, parses: Iterable[Document]) -> None:
-        """Write the parses of the `pending` documents, with those from earlier runs."""
-        with working_in(self._progress.folder, {text.source for text in self._texts.values()}):
+        """Write the parses of the `pending` documents with those from earlier runs, and remove the leftovers."""
+        with working_in(self._progress.folder):
             if self._is_joint:
                 for parse in parses:
                     self._progress.add_parse(self._model, self._texts[parse.id], parse)
@@ -138,6 +165,51 @@ class ResumableOutput(Output):
                 for path in annotations:  # a killed run has not declared its labels
                     self._declarations |= needed_by(path.read_text("utf-8", "replace"))
                 self._configure_brat(self._progress.folder / CONFIGURATION)
+            if not self.file:
+                self._remove_leftovers()
+
+    def _removed_texts(self) -> set[Text]:
+        """Find the earlier texts that the input no longer has.
+
+        Their file is read now, or has gone from a folder that is, or has been renamed: it has gone, and at least half
+        of its texts are read from elsewhere. The texts of other inputs, and of unreadable files, do not count.
+        """
+        current = self._texts.values()
+        sources, files, words = {t.source for t in current}, {t.file for t in current}, {t.words for t in current}
+        earlier = defaultdict(set)
+        for entries in self._progress.written.values():
+            for text in entries[-1].texts:
+                earlier[text.file].add(text)
+        removed: set[Text] = set()
+        for file, texts in earlier.items():
+            path, listed = _absolute(self._progress.folder / file), self._input.listed
+            deleted = not (path in listed or path.exists() or listed.isdisjoint(path.parents))
+            renamed = not _is_on_disk(path) and 2 * sum(text.words in words for text in texts) >= len(texts)
+            if file and (file in files or deleted or renamed):
+                removed |= {text for text in texts if text.source not in sources}
+        return removed
+
+    def _remove_leftovers(self) -> None:
+        """Delete the unedited files of removed texts. Name the other files whose input has gone."""
+        folder, kept = self._progress.folder, list[str]()
+        others = defaultdict(list)  # by their texts, so that annotations and their .txt stay or go together
+        for name, entries in self._progress.written.items():
+            if (folder / name).is_file() and folder / name not in self._ids_in and entries[-1].texts:
+                others[tuple(entries[-1].texts)].append(folder / name)
+        for texts, paths in others.items():
+            if self._removed.issuperset(texts) and all(map(self._is_disposable, paths)):
+                for path in paths:
+                    path.unlink(missing_ok=True)
+                    with suppress(OSError):
+                        os.removedirs(path.parent)  # only if it is empty
+            elif any(t in self._removed or (t.file and not _is_on_disk(_absolute(folder / t.file))) for t in texts):
+                kept += map(str, paths)
+        if kept:
+            notify(f"These files hold texts that the input no longer has, and were kept: {', '.join(kept)}")
+
+    def _is_disposable(self, path: Path) -> bool:
+        inside = path.resolve().is_relative_to(self._progress.folder.resolve())
+        return inside and bool(self._progress.unchanged(self._name(path))) and not self._is_input(path)
 
     def _name(self, path: Path) -> str:
         return path.relative_to(self._progress.folder).as_posix()
@@ -146,11 +218,11 @@ class ResumableOutput(Output):
         return [self._texts[each] for each in self._ids_in[path]]
 
     def _is_finished(self, path: Path) -> bool:
-        """Tell whether a file holds these parses. So does one that the user has corrected since."""
+        """Tell whether a file holds the current parses, with or without the user's later corrections."""
         entries = self._progress.written.get(self._name(path), [])
         if unchanged := self._progress.unchanged(self._name(path)):
             entries = [unchanged]
-        elif self.overwrite or not (path.is_file() and path.stat().st_size):
+        elif self.overwrite or not path.is_file() or self._progress.is_claimed(self._name(path)):
             return False
         return any(each.method == self._method and each.texts == self._texts_in(path) for each in entries)
 
@@ -174,13 +246,13 @@ class ResumableOutput(Output):
         name, obstacle = self._name(path), super()._obstacle(path)
         if not (obstacle and name in self._progress.written):
             return obstacle
-        if path in self._finished or not path.stat().st_size:  # a run that is killed may leave a name that it claimed
+        if path in self._finished or self._progress.is_claimed(name):
             return None
         if not (written := self._progress.unchanged(name)):
             return "exists, and was edited since it was parsed"
         if written.method != self._method:
             return "exists, and was parsed by another model or with other options"
-        if {text.source for text in written.texts} - {text.source for text in self._texts_in(path)}:
+        if {text.source for text in set(written.texts) - self._removed} - {t.source for t in self._texts_in(path)}:
             return "exists, and holds the parse of a text that is not among these"
         return None
 
@@ -188,6 +260,8 @@ class ResumableOutput(Output):
         return self._progress.folder / SCRATCH.format(uuid.uuid4().hex)
 
     def _before_placing(self, path: Path, scratch: Path) -> None:
+        if path in self._ids_in and self._obstacle(path):  # a concurrent run may have written the same parses
+            self._progress = Progress(self._progress.folder)
         if path in self._ids_in and not self._obstacle(path):
             self._progress.add_file(
                 Written(self._name(path), digest_of_file(scratch), self._method, self._texts_in(path))

@@ -1,11 +1,11 @@
-"""The one way out: documents to a folder, one file or standard output, without harm to what is there."""
+"""Write documents to a folder, one file or standard output. No file is replaced unless that is asked for."""
 
 import os
 import re
 import sys
 import uuid
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from argmine._support.files import MAX_FILE_BYTES
 from argmine.document import Document
 from argmine.errors import InputError, notify
 from argmine_papers.escaping import for_terminal
+from argmine_tool import columns
 from argmine_tool.formats import aif, brat_configuration, native
 from argmine_tool.formats.brat_configuration import CONFIGURATION, Declaration, declarations
 from argmine_tool.io.reading import file_ids
@@ -33,6 +34,7 @@ def write(
     overwrite: bool = False,
     labels: Mapping[str, str] | None = None,
     inputs: Iterable[Path] = (),
+    show: str | Sequence[str] = (),
 ) -> list[Path]:
     """Write documents into a folder, or into one file. If any of them cannot be written, none is.
 
@@ -49,6 +51,8 @@ def write(
         For AIF and xAIF: whether a relation label means ``support``, ``attack`` or ``rephrase``, or is to ``omit``.
     inputs : iterable of Path
         Files that are never replaced.
+    show : str or sequence of str
+        For html: the columns (metadata) that the page shows, as in ``"group, date"``. By default none.
 
     Returns
     -------
@@ -61,13 +65,14 @@ def write(
     ['road.json', 'road.txt']
     """
     documents = [documents] if isinstance(documents, Document) else list(documents)
-    output = Output(Path(path).expanduser(), format, overwrite=overwrite, labels=labels, inputs=inputs)
+    output = Output(Path(path).expanduser(), format, overwrite=overwrite, labels=labels, inputs=inputs, show=show)
+    output.choose_columns(columns.names(documents))
     output.check([document.id for document in documents])
     return output.write(documents)
 
 
 class Output:
-    """A place and a format for documents. Call `check` before any slow work, then `write`.
+    """A place and a format for documents. Call `choose_columns` and `check` before any slow work, then `write`.
 
     The parameters are those of `write`, but a `path` of None is standard output.
     """
@@ -80,8 +85,12 @@ class Output:
         overwrite: bool = False,
         labels: Mapping[str, str] | None = None,
         inputs: Iterable[Path] = (),
+        show: str | Sequence[str] = (),
     ) -> None:
         self.format = _find_format(format, path)
+        if show and self.format.name != "html":
+            raise InputError("only a page has columns to show: leave --show (show=) out, or choose the format html")
+        self._show, self._shown = show, list[str]()
         self.overwrite, self.labels = overwrite, aif.check_labels(labels or {})
         self.inputs = {_identity(each) for each in inputs}
         self.omitted: Counter[str] = Counter()
@@ -89,6 +98,15 @@ class Output:
         if path and path.suffix.lower() in self.format.suffixes.split() and not path.is_dir():
             self.folder, self.file = path.parent, path
         self._declarations: set[Declaration] = set()
+
+    def choose_columns(self, available: Collection[str]) -> list[str]:
+        """Find the columns of `show` among the documents'. Return those that the output keeps without being asked."""
+        self._shown = columns.chosen(self._show, available)
+        return list(available) if self.format.name in ("json", "csv") else []
+
+    def _public(self, document: Document) -> Document:
+        """For a page, remove the columns that it does not show."""
+        return columns.with_only(document, self._shown) if self.format.name == "html" else document
 
     def check(self, ids: Sequence[str]) -> None:
         """Raise now whatever would keep documents with these ids from being written."""
@@ -114,7 +132,7 @@ class Output:
             taken.add(str(path).casefold())
             if not path.parent.resolve().is_relative_to(self.folder.resolve()):
                 raise InputError(f"{path} leads through a link to outside {self.folder}")
-            if path.exists() and _identity(path) in self.inputs:
+            if self._is_input(path):
                 raise InputError(f"{path} is one of the inputs, and is never overwritten; choose another place")
             if obstacle := self._obstacle(path):
                 raise InputError(
@@ -151,7 +169,7 @@ class Output:
         if self.file and not self.format.text_beside:
             yield {self.file: self._joined(documents)}
         elif self.format.collections:
-            documents = list(documents)
+            documents = list(map(self._public, documents))
             yield {folder / name: [write(documents, self.omitted)] for name, write in self.format.collections.items()}
         elif isinstance(documents, list):
             yield {path: texts for document in documents for path, texts in self._files(document).items()}
@@ -167,6 +185,9 @@ class Output:
         if self.format.collections and not self.file:
             return [Path(self.folder or "", name) for name in self.format.collections]
         return [path for each in ([""] if self.file else ids) for path in self._paths(each)]
+
+    def _is_input(self, path: Path) -> bool:
+        return path.exists() and _identity(path) in self.inputs
 
     def _obstacle(self, path: Path) -> str | None:
         """Say why a path may not be written, if it may not."""
@@ -185,7 +206,7 @@ class Output:
     def _joined(self, documents: Iterable[Document]) -> Iterator[str]:
         """Yield the text of one file that holds all the documents, piece by piece."""
         if self.format.collections and self.format.write:
-            yield self.format.write(list(documents), self.omitted)
+            yield self.format.write(list(map(self._public, documents)), self.omitted)
         elif self.file and self.file.suffix.lower() == ".json":
             texts = [self._render(document) for document in documents]
             yield texts[0] if len(texts) == 1 else "[\n" + ",\n".join(map(str.rstrip, texts)) + "\n]\n"
@@ -239,7 +260,8 @@ class Output:
                     created.append(path)
                 except FileExistsError:
                     if not overwrite and self._obstacle(path):
-                        aside = scratch.replace(path.with_stem(f"{path.stem}-{uuid.uuid4().hex[:8]}"))
+                        # With this ending, the spare copy is not read as a further document.
+                        aside = scratch.replace(f"{path}.{uuid.uuid4().hex[:8]}.spare")
                         raise InputError(f"{path} appeared meanwhile, and was kept; ours is {aside}") from None
                 scratch.replace(path)
         except BaseException:

@@ -26,10 +26,10 @@ _OPACITY = 0.35
 
 
 def fragment(document: Document) -> str:
-    """What Jupyter shows for a document."""
+    """What Jupyter shows for a document. Its columns are left out, since a notebook may be shared."""
     colours = tints(each.type for each in document.components)
     name = f"<p class='name'><b>{escape(document.id)}</b></p>"
-    body = name + columns(document) + panes(document, colours) + legend([document], colours)
+    body = name + panes(document, colours) + legend([document], colours)
     return f"{styled(body)}<script>{_START}</script>"
 
 
@@ -42,6 +42,7 @@ def page(documents: Sequence[Document], *, title: str = "", report: str = "") ->
     """One page for all the documents, which needs no other file.
 
     A link to a document, or to one of its components, shows that document alone, and so only it is printed.
+    All their columns are shown: remove the private ones first, with `columns.with_only`.
 
     Parameters
     ----------
