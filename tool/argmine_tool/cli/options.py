@@ -9,7 +9,7 @@ from typing import Any
 
 from argmine.document import Document
 from argmine.errors import InputError
-from argmine_papers.escaping import for_terminal
+from argmine_papers.escaping import report
 
 SOURCE = "a file, folder or zip, or a corpus from `data list`, as in cdcp or cdcp:test"
 FORMATS = "tree, or a format such as json, brat, aif, xaif, conll, csv, html or svg"
@@ -72,11 +72,6 @@ def label_map(pairs: list[str]) -> dict[str, str]:
     if malformed := [each for each in pairs if "=" not in each]:
         raise InputError(f"--map {malformed[0]}: write it as LABEL=KIND, such as Evidence=support")
     return dict(each.rsplit("=", 1) for each in pairs)
-
-
-def report(kind: str, message: object) -> None:
-    """Print a note or an error on standard error. It may quote users' text, so control characters are spelled out."""
-    print(f"{kind}: {for_terminal(str(message))}", file=sys.stderr)
 
 
 def report_errors(errors: list[InputError]) -> None:

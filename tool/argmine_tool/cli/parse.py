@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import argmine
 from argmine.document import Document
 from argmine.errors import InputError
+from argmine_papers.escaping import report
 from argmine_tool import columns
 from argmine_tool.cli import options as shared
 from argmine_tool.parser.settings import DEFAULT_MODEL, SHIPPED
@@ -75,11 +76,11 @@ def _parse_into_files(texts: "Texts", options: Namespace) -> None:
         return
     output.check(ids)
     if earlier := len(ids) - len(output.pending):
-        shared.report("note", f"{earlier:,} of {len(ids):,} text(s) were parsed by an earlier run, and are kept")
+        report("note", f"{earlier:,} of {len(ids):,} text(s) were parsed by an earlier run, and are kept")
     try:
         output.complete(_parsed(output.to_parse(), len(output.pending), options) if output.pending else iter(()))
     except (KeyboardInterrupt, OSError):
-        shared.report("note", "What is finished is kept, and the same command goes on from there")
+        report("note", "What is finished is kept, and the same command goes on from there")
         raise
     shared.report_errors(texts.errors[len(early_errors) :])
     columns.note_kept(output.choose_columns(texts.columns), options.out)
@@ -100,7 +101,7 @@ def _parsed(texts: Iterable[Document], count: int, options: Namespace) -> Iterat
             yield document
     if without_argument and not shared.wants_tree(options):  # a tree says so itself
         names = ", ".join(without_argument[:5]) + ", ..." * (len(without_argument) > 5)
-        shared.report("note", f"No argument was found in {len(without_argument):,} of {count:,} text(s): {names}")
+        report("note", f"No argument was found in {len(without_argument):,} of {count:,} text(s): {names}")
 
 
 def _model_digest(options: Namespace) -> str:
