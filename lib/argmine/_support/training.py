@@ -11,7 +11,6 @@ from typing import Any, Protocol
 import numpy as np
 import torch
 
-from argmine._support.adam import Adam as Adam
 from argmine._support.paths import replacing
 from argmine.errors import InputError, UnavailableError
 
@@ -159,6 +158,12 @@ def run_epochs(
             break
         started = time.monotonic()
         progress.losses.append(learner.step(step))
+        if not np.isfinite(progress.losses[-1]):
+            raise InputError(
+                f"The loss is {progress.losses[-1]} in epoch {len(progress.curve) + 1}, so the training has failed. "
+                "The learning rate may be too high. In a network of your own, look for arithmetic on the link scores "
+                "after masking: they hold -inf, and its gradient is NaN, so mask them last."
+            )
         if len(progress.losses) == len(plan[len(progress.curve)]):
             scores = {"loss": float(np.mean(progress.losses))} | learner.evaluate()
             progress.curve.append(scores)

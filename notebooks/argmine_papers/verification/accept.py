@@ -83,7 +83,7 @@ def accept_in(store: Store, recorded: Sequence[Recorded], say: Callable[[str], N
 
 
 def checks_for(recorded: Sequence[Recorded]) -> list[Check]:
-    """Choose a typical run on each corpus, and then short ones, until each source and each setting's value occurs."""
+    """Choose a typical run, and then short ones, until each corpus, source and value of a setting occurs."""
     traits = {record.file: _traits(record) for _, record in recorded}
     frequency = Counter(trait for own in traits.values() for trait in own)
 
@@ -93,8 +93,9 @@ def checks_for(recorded: Sequence[Recorded]) -> list[Check]:
     checks: list[Check] = []
     covered: set[str] = set()
     for run, record in sorted(recorded, key=rank):
-        is_first = all(each.run.corpus != run.corpus for each in checks)
-        check = Check.of(run, record) if is_first else Check.of(run, record, _LONGEST_VARIANT)
+        check = Check.of(run, record, _LONGEST_VARIANT) if checks else None
+        if not check and all(each.run.corpus != run.corpus for each in checks):
+            check = Check.of(run, record)
         if check and traits[record.file] - covered:
             checks.append(check)
             covered |= traits[record.file]

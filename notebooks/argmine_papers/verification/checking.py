@@ -7,7 +7,7 @@ from argmine_papers.runs.record import Record
 from argmine_papers.runs.run import Run
 from argmine_papers.verification.comparison import Outcome, compare, compare_beginning
 
-LONGEST_WHOLE_RUN = 600  # seconds in its record; of a longer one, the first steps are checked
+LONGEST_WHOLE_RUN = 240  # seconds in its record; of a longer one, the first steps are checked
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Whether a result that was computed again agrees with its record."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -12,7 +11,9 @@ from argmine_papers.runs.record import Record
 # Columns that say how a result was computed, and not what it is.
 _CIRCUMSTANCES = ["on", "device", "seconds", "scored_in", "weights_sha256"]
 _ROUNDING = 1.5e-4  # a learning curve is stored to four decimals
-_FIRST_EPOCHS = 3  # rounding errors need longer than this to show in the loss
+# Rounding errors grow until they show in the loss: after some 70 of the 300 epochs on the microtexts, for one. So the
+# losses are compared in this share of the epochs, and in at least this many.
+_EARLY_SHARE, _FEWEST_EARLY = 0.05, 3
 
 
 class Outcome(NamedTuple):
@@ -34,33 +35,34 @@ def compare(recorded: Record, computed: Record, tolerance: float, loss_tolerance
     retraced = shared and (before[:shared] - after[:shared]).abs().max(axis=None) <= _ROUNDING
     if not tolerance or retraced or recorded.tables.keys() != computed.tables.keys():
         return Outcome("every count is the same", first_difference(recorded, computed))
-    faults = [compare_beginning(recorded, computed, loss_tolerance).fault] if shared else []
+    faults = [compare_beginning(recorded, computed, loss_tolerance).fault]
     if len(before) != len(after) and not recorded.run["settings"].get("patience"):
         faults.append(f"it has {len(after)} epochs, recorded as {len(before)}")
-    tallied = ((_tallied(old), _tallied(new)) for old, new in _counts(recorded, computed))
-    scored = [(old, new) for old, new in tallied if not _gold(old).empty]
-    if any(not _gold(old).equals(_gold(new)) for old, new in scored):
-        faults.append("the gold counts differ")
-    gaps = [_gap(old, new) for old, new in scored]
-    sizes = [_gold(old).sum().max() for old, _ in scored]
-    for gap, size in zip(gaps, sizes, strict=True):
-        allowed = tolerance * (sizes[0] / max(size, 1)) ** 0.5  # a table of fewer items than the first varies more
-        faults += [f"an F1 differs by {gap:.3f}, and {allowed:.3f} is allowed"] * bool(gap > allowed)
+    scored = _scored(recorded, computed)
     if not scored:
-        faults.append(first_difference(recorded, computed))
-    agreement = f"the same gold counts{' and first losses' * bool(shared)}, and F1 within {max(gaps[:1] or [0]):.3f}"
+        return Outcome("every value is the same", first_difference(recorded, computed))
+    for old, new in scored:
+        allowed = tolerance * (_items(scored[0][0]) / _items(old)) ** 0.5  # a smaller table than the first varies more
+        if (gap := _gap(old, new)) > allowed:
+            faults.append(f"an F1 differs by {gap:.3f}, and {allowed:.3f} is allowed")
+    agreement = f"the same gold counts{' and early losses' * bool(shared)}, and F1 within {_gap(*scored[0]):.3f}"
     return Outcome(agreement, next(filter(None, faults), ""))
 
 
 def compare_beginning(recorded: Record, computed: Record, loss_tolerance: float) -> Outcome:
-    """Compare the losses of the first epochs of two trainings."""
-    pairs = list(zip(recorded["curve"]["loss"][:_FIRST_EPOCHS], computed["curve"]["loss"], strict=False))
-    faults = (
+    """Compare what the rest of a training cannot change: the gold counts, and the losses of the first epochs."""
+    before, after = (list(_curve(each).get("loss", ())) for each in (recorded, computed))
+    pairs = list(zip(before[: max(_FEWEST_EARLY, int(_EARLY_SHARE * len(before)))], after, strict=False))
+    faults = [
         f"an early loss is {new:g}, recorded as {old:g}"
         for old, new in pairs
         if not abs(new - old) <= loss_tolerance * abs(old) + _ROUNDING
+    ]
+    if any(not _gold(old).equals(_gold(new)) for old, new in _scored(recorded, computed)):
+        faults.append("the gold counts differ")
+    return Outcome(
+        f"the same gold counts, and the same losses in the first {len(pairs)} epoch(s)", next(iter(faults), "")
     )
-    return Outcome(f"the same losses in the first {len(pairs)} epoch(s)", next(faults, ""))
 
 
 def first_difference(recorded: Record, computed: Record) -> str:
@@ -88,12 +90,20 @@ def _gap(old: pd.DataFrame, new: pd.DataFrame) -> float:
     return macros.max() if len(macros) else differences.mean()
 
 
-def _counts(recorded: Record, computed: Record) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
-    """The whole numbers of each table, with 0 for what only one of them counts."""
-    for name in recorded.tables:
+def _scored(recorded: Record, computed: Record) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
+    """The true positives, false positives and false negatives in each table of both, with 0 for what one lacks."""
+    found = []
+    for name in filter(computed.tables.__contains__, recorded.tables):
         old, new = (each[name].select_dtypes("integer") for each in (recorded, computed))
         if not old.empty:
-            yield old.align(new, fill_value=0)
+            old, new = map(_tallied, old.align(new, fill_value=0))
+            found += [(old, new)] if _items(old) > 0 else []
+    return found
+
+
+def _items(counts: pd.DataFrame) -> float:
+    """How many gold items the commonest label of a table has."""
+    return _gold(counts).sum().max()
 
 
 def _tallied(counts: pd.DataFrame) -> pd.DataFrame:

@@ -134,6 +134,8 @@ def _redraw(jobs: list[Job], found: Verification, deadline: float) -> None:
 def _recompute(found: Verification, deadline: float, say: Callable[[str], None]) -> None:
     """Take the check that adds most for its time, again and again, until none fits into the time that is left."""
     waiting = {file: check for file, each in found.runs.items() if (check := Check.of(*each))}
+    whole = {_kind(check.run) for check in waiting.values() if check.whole}  # first steps count only where none is
+    waiting = {file: check for file, check in waiting.items() if check.whole or _kind(check.run) not in whole}
     expected = {file: check.seconds for file, check in waiting.items()}
     figures = {file: found.figures_of(file) for file in waiting}
     checked: Counter[str] = Counter()  # how many runs have been checked, by method, by `_kind` and by figure

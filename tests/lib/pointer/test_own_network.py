@@ -144,6 +144,15 @@ class TestSubclass:
         ]
         assert len(pairs) > 50 and np.mean([gold == guess for gold, guess in pairs]) > 0.9
 
+    def test_a_loss_that_is_not_a_number_stops_the_training(self):
+        class Scaled(Network):
+            def forward(self, features, batch):
+                u, z = super().forward(features, batch)
+                return u * (1 + self.classifier.bias[0]), z
+
+        with pytest.raises(InputError, match=r"loss is nan in epoch 1.*mask them last"):
+            fit(Scaled)
+
     def test_the_seed_decides_its_new_layers_and_leaves_torchs_generator_alone(self):
         state = torch.get_rng_state()
         assert losses(fit(Labelling)) == losses(fit(Labelling)) != losses(fit(Labelling, seed=1))

@@ -26,6 +26,7 @@ def on_host(monkeypatch, tmp_path):
     monkeypatch.setattr(gpu, "choose_device", lambda name: torch.device("cpu"))
     monkeypatch.setattr(gpu, "generated_sentences", lambda count: [x[:6] for x in generated_sentences(count)])
     monkeypatch.setitem(sys.modules, "argmine_tool.parser.benchmarks.gpu", None)
+    monkeypatch.setattr(gpu, "_multiply_adds_per_second", lambda arrays: 1e9)
     monkeypatch.setattr(gpu, "CudaEngine", gpu.TorchEngine)
     monkeypatch.setattr(gpu, "LAUNCH_SETTINGS", {"threads": (32, 64), "rows": (7,)})
     return backend
@@ -42,7 +43,7 @@ def test_the_command_checks_times_and_records(request, run, home, where):
     recorded = pd.DataFrame(table["rows"].values(), columns=table["columns"])
     assert [entry["name"] for entry in json.loads(output)][: len(recorded)] == list(recorded["name"])
     is_launch = recorded["name"].str.startswith(gpu.LAUNCH)
-    assert is_launch.sum() >= 2 and recorded["largest_difference"][~is_launch].notna().sum() == 5
+    assert is_launch.sum() >= 2 and recorded["largest_difference"][~is_launch].notna().sum() == 6
     assert (recorded["gpu"] == "the host").all() == (where == "host")
 
 
