@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
+from pypdfium2 import PdfDocument
 
 import argmine
 from argmine import Relation
@@ -24,8 +25,8 @@ def long_essay():
 
 @pytest.fixture
 def visit(browser, tmp_path):
-    def visit(*shown, width=1200, script=True):
-        (path,) = argmine.write(shown, tmp_path, "html", overwrite=True)
+    def visit(*shown, width=1200, script=True, show=""):
+        (path,) = argmine.write(shown, tmp_path, "html", overwrite=True, show=show)
         tab, events = browser.new_page(viewport={"width": width, "height": 700}, java_script_enabled=script), []
         tab.on("request", lambda request: events.append(request.url))
         tab.on("pageerror", events.append)
@@ -92,9 +93,9 @@ def test_the_contents_can_be_searched_and_returned_to(visit):
 
 
 @pytest.mark.parametrize("query", ["isn't safe ", " “Isn’t  SAFE”", "cafe - bar", "residents"])
-def test_the_search_finds_words_as_they_are_typed_and_her_columns(visit, query):
+def test_the_search_finds_words_as_they_are_typed_and_the_shown_columns(visit, query):
     wanted = argmine.Document("wanted", "The café – bar\nisn’t safe.", metadata={"group": "Residents"})
-    tab = visit(debate(), wanted)
+    tab = visit(debate(), wanted, show="group")
     tab.fill("nav input", query)
     assert tab.locator("h2:visible").all_inner_texts() == ["wanted"]
 
@@ -130,3 +131,29 @@ def test_thirty_components_stay_within_their_svg_boxes(browser):
         ".box", "boxes => boxes.map(box => box.getBBox().width - box.firstChild.getBBox().width)"
     )
     assert len(overflows) == 30 and max(overflows) < 0.01
+
+
+def test_the_search_finds_all_its_words_anywhere_and_previous_and_next_keep_to_the_hits(visit):
+    texts = ["Buses.", "Parking is dear here.", "Parking.", "Dear council, about parking.", "Trees."]
+    tab = visit(*(argmine.Document(f"text{n}", text) for n, text in enumerate(texts)))
+    tab.fill("nav input", "dear parking")
+    assert tab.locator("nav a:visible").all_inner_texts() == ["text1", "text3"]
+    tab.click("nav a[href='#d1']")
+    expect(tab.locator("[rel]:visible")).to_have_text(["Next →"])
+    tab.click("#d1 [rel=next]")
+    expect(tab.locator("h2:visible")).to_have_text(["text3"])
+    expect(tab.locator("[rel]:visible")).to_have_text(["← Previous"])
+    tab.click("#d3 .back")
+    tab.fill("nav input", '"is dear" parking')
+    assert tab.locator("nav a:visible").all_inner_texts() == ["text1"]
+    tab.fill("nav input", "")
+    tab.click("nav a[href='#d1']")
+    tab.click("#d1 [rel=next]")
+    expect(tab.locator("h2:visible")).to_have_text(["text2"])
+
+
+@pytest.mark.parametrize(("copies", "address"), [(1, ""), (2, ""), (2, "#d1")])
+def test_a_long_document_begins_on_the_first_printed_page(visit, copies, address):
+    tab = visit(*(replace(long_essay(), id=f"essay{n}") for n in range(copies)))
+    tab.goto(tab.url + address)
+    assert "Wide Windows" in PdfDocument(tab.pdf())[0].get_textpage().get_text_range()

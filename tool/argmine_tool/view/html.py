@@ -17,6 +17,7 @@ from itertools import pairwise
 from argmine.document import STANCE, STATUS, TOKENS, Component, Document, Link, Relation, polarity
 from argmine.text.paragraphs import paragraphs
 from argmine_papers.layout import Node, outline, palette
+from argmine_tool.unchecked import UNCHECKED
 from argmine_tool.view.conventions import DOUBTFUL, EDGE_SIGNS, MAX_DEPTH, NO_ARGUMENT, is_doubtful, items
 from argmine_tool.view.svg import escape
 
@@ -207,6 +208,7 @@ class _Panes:
         """A link in words. It quotes its target, unless that is the box just above."""
         relation, target, kind = link.relation, self.numbers[link.target], polarity(link.relation.type)
         words = f"{_sign(kind)} {escape(relation.type)}{_percent(relation)}"
+        words += " <i>unchecked</i>" * (UNCHECKED in relation.attributes)
         words += " <i>doubtful</i> → " if is_doubtful(relation) else " → "
         if link.joins == "relation":
             words += "<i>undercut</i> of the link from "
@@ -226,7 +228,7 @@ def _contents(documents: Sequence[Document]) -> str:
         f"<small>{_size(each)}</small></li>"
         for n, each in enumerate(documents)
     )
-    search = '<input type="search" placeholder="Search ids, columns and texts" aria-label="Search" hidden>'
+    search = '<input type="search" placeholder="Search for words, or a &quot;phrase&quot;" aria-label="Search" hidden>'
     return f"<nav>{search} <output></output><ol>{entries}</ol></nav>"
 
 

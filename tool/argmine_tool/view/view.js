@@ -91,6 +91,19 @@ function plain(words) {
   return letters.replace(/\p{Dash}+/gu, "-").replace(/\s+/g, " ").trim();
 }
 
+/** What a hit must contain: each phrase in double quotation marks, and each other word. */
+function searchTerms(query) {
+  const parts = query.split(/["“”„]/).map(plain);
+  return parts.flatMap((part, index) => (index % 2 ? [part] : part.split(" "))).filter(Boolean);
+}
+
+/** Point a Previous or Next link to a section, or hide it if there is none. */
+function pointTo(link, section) {
+  if (!link) return;
+  link.hidden = !section;
+  if (section) link.setAttribute("href", `#${section.id}`);
+}
+
 /** Enliven every view on the page that is not yet live, and the search of a page's contents. */
 function enlivenAll() {
   for (const panes of document.querySelectorAll(".argmine .panes:not([data-live])")) enliven(panes);
@@ -102,9 +115,15 @@ function enlivenAll() {
   search.hidden = false;
   search.addEventListener("input", () => {
     texts ??= sections.map((section) => plain(wordsOf(section).join(" ")));
-    const wanted = plain(search.value);
-    sections.forEach((section, index) => (section.hidden = entries[index].hidden = !texts[index].includes(wanted)));
-    const found = document.querySelectorAll("section:not([hidden])").length;
-    search.nextElementSibling.value = wanted && `${found} of ${entries.length}`;
+    const wanted = searchTerms(search.value);
+    sections.forEach((section, index) => {
+      section.hidden = entries[index].hidden = !wanted.every((term) => texts[index].includes(term));
+    });
+    const hits = sections.filter((section) => !section.hidden);
+    hits.forEach((section, index) => {
+      pointTo(section.querySelector("[rel=prev]"), hits[index - 1]);
+      pointTo(section.querySelector("[rel=next]"), hits[index + 1]);
+    });
+    search.nextElementSibling.value = wanted.length ? `${hits.length} of ${entries.length}` : "";
   });
 }
