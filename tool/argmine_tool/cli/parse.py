@@ -11,6 +11,7 @@ from argmine.document import Document
 from argmine.errors import InputError
 from argmine_papers.escaping import report
 from argmine_tool import columns
+from argmine_tool.cli import chat
 from argmine_tool.cli import options as shared
 from argmine_tool.parser.settings import DEFAULT_MODEL, SHIPPED
 
@@ -22,7 +23,7 @@ def add_arguments(command: ArgumentParser) -> None:
     """Declare the command's arguments."""
     command.add_argument("paths", nargs="+", metavar="PATH", help=f"{shared.SOURCE}; - is standard input")
     shipped = ", ".join(sorted(each.name for each in SHIPPED.iterdir() if each.is_dir()))
-    about = f"{shipped}, or a folder from `argmine train`; default: {DEFAULT_MODEL}"
+    about = f"{shipped}, a folder from `argmine train`, or chat:NAME; default: {DEFAULT_MODEL}"
     command.add_argument("--model", metavar="NAME_OR_DIR", help=about)
     about = f"{shared.FORMATS}; default: a tree in a terminal, else json"
     command.add_argument("--to", metavar="FORMAT", help=about)
@@ -32,10 +33,11 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("--given-components", action="store_true", help=about)
     command.add_argument("--encoder", type=Path, metavar="DIR", help="a copy of the encoder, in place of its download")
     shared.add_device_options(command)
+    chat.add_arguments(command)
 
 
 def run(options: Namespace) -> int:
-    """Parse the good files, and return 1 if there was a bad one."""
+    """Parse the good files, and return 1 if there was a bad one or a language model failed on a text."""
     from argmine_tool.io.resuming import Texts
     from argmine_tool.parser.tokens import check_length
 
@@ -46,12 +48,15 @@ def run(options: Namespace) -> int:
 
     reading = shared.input_options(options) | {"annotations": options.given_components, "check": check}
     as_tree = shared.wants_tree(options)
+    options.chat, options.failed = chat.parser_of(options), 0
     with Texts(options.paths, options.out, distinct_ids=True, **reading) as texts:
-        if options.out:
+        if options.requests:
+            chat.write_requests(texts, options)
+        elif options.out:
             _parse_into_files(texts, options)
         else:
             _parse_and_print(texts, options, as_tree)
-    return 1 if texts.errors else 0
+    return 1 if texts.errors or options.failed else 0
 
 
 def _parse_and_print(texts: "Texts", options: Namespace, as_tree: bool) -> None:
@@ -85,14 +90,21 @@ def _parse_into_files(texts: "Texts", options: Namespace) -> None:
     shared.report_errors(texts.errors[len(early_errors) :])
     columns.note_kept(output.choose_columns(texts.columns), options.out)
     if output.pending or not earlier:
-        print(f"Wrote {len(ids):,} document(s) to {options.out}", file=sys.stderr)
+        print(f"Wrote {len(ids) - options.failed:,} document(s) to {options.out}", file=sys.stderr)
 
 
 def _parsed(texts: Iterable[Document], count: int, options: Namespace) -> Iterator[Document]:
     from tqdm import tqdm
 
-    parser = argmine.load(options.model, encoder=options.encoder, device=options.device, precision=options.precision)
-    parses = parser.parse_all(texts, given_components=options.given_components)
+    def on_error(error: InputError) -> None:
+        options.failed += 1
+        report("error", error)
+
+    if options.chat:
+        parses = options.chat.parse_all(texts, on_error=on_error)
+    else:
+        how = {"encoder": options.encoder, "device": options.device, "precision": options.precision}
+        parses = argmine.load(options.model, **how).parse_all(texts, given_components=options.given_components)
     in_terminal = sys.stdout.isatty() and not options.out
     without_argument = []
     with tqdm(parses, total=count, unit="text", delay=1, disable=in_terminal or None) as documents:
@@ -107,6 +119,9 @@ def _parsed(texts: Iterable[Document], count: int, options: Namespace) -> Iterat
 def _model_digest(options: Namespace) -> str:
     """Hash all that a parse depends on besides its text. The model's description has the digest of its weights."""
     from argmine_tool.io.progress import digest
+
+    if options.chat:  # not its address or settings, which may have to change for the texts that failed
+        return digest(options.model, options.chat.prompt.message, options.text_column, options.sheet)
     from argmine_tool.parser.store import PARSERS, folder_of
 
     file = folder_of(options.model or SHIPPED / DEFAULT_MODEL) / PARSERS.file

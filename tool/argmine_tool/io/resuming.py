@@ -155,8 +155,8 @@ class ResumableOutput(Output):
             if self._is_joint:
                 for parse in parses:
                     self._progress.add_parse(self._model, self._texts[parse.id], parse)
-                if not self._finished:
-                    ids = list(filter(self._is_parsed, self._texts))
+                ids = list(filter(self._is_parsed, self._texts))
+                if not self._finished and (ids or not self.pending):  # a language model may fail on every text
                     self._ids_in = dict.fromkeys(self._ids_in, ids)
                     self.write(map(self._parse, ids))
             else:
