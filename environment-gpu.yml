@@ -26,7 +26,7 @@ dependencies:
   - distributed
   - psutil
   # Files
-  - lxml  # arguebuf makes pip swap in version 5; pinning that here would hold matplotlib back and cost torch its MKL
+  - lxml>=6.1.3
   - markdown-it-py>=4
   - pooch
   - pydantic>=2.12
@@ -49,14 +49,17 @@ dependencies:
   - pip:
       - anywidget>=0.11
       - chardet>=7.8
+      - openpyxl>=3.1
       - pypdfium2>=5.16
       - pyspellchecker>=0.9
+      - trafilatura>=2.4
       - turbohtml>=1.16
+      - xlfmt
+      - xlrd>=2
       - openai
       - pytest-timeout
       - import-linter>=2.18
       - myst-nb>=1.3  # with furo, for `make book`
       - furo
-      - arguebuf
       - playwright
       - strkernels; sys_platform == "linux" and platform_machine == "x86_64"  # elsewhere it needs a compiler

@@ -383,36 +383,35 @@ dependencies:
       - accessible-pygments==0.0.5
       - alabaster==1.0.0
       - anywidget==0.11.0
-      - arg-services==1.7.11
-      - arguebuf==2.7.2
       - chardet==7.8.0
+      - charset-normalizer==3.5.3
+      - courlan==1.5.0
+      - dateparser==1.5.1
       - docutils==0.22.4
+      - et_xmlfile==2.0.0
       - furo==2025.12.19
-      - graphviz==0.21
       - greenlet==3.5.6
       - grimp==3.21
-      - grpcio-reflection==1.71.2
-      - grpcio==1.86.1
+      - htmldate==1.11.0
       - httpcore2==2.18.4
       - httpx2==2.18.4
       - imagesize==2.0.2
       - import-linter==2.18
       - jiter==0.21.0
       - jupyter-cache==1.0.1
-      - lxml==5.4.0
       - markdown-it-py==4.4.0
       - mdit-py-plugins==0.8.0
       - myst-nb==1.4.0
       - myst-parser==5.2.1
       - nvidia-cuda-nvrtc-cu12==12.9.86
       - openai==3.77.0
-      - pendulum==3.3.0
+      - openpyxl==3.1.5
       - playwright==1.66.1
-      - protobuf==5.29.6
       - psygnal==0.17.0
       - pypdfium2==5.16.1
       - pyspellchecker==0.9.1
       - pytest-timeout==2.4.0
+      - pytz==2026.6
       - roman-numerals==4.1.0
       - snowballstemmer==3.2.1
       - sphinx-basic-ng==1.0.0b2
@@ -426,6 +425,9 @@ dependencies:
       - sqlalchemy==2.1.10
       - strkernels==0.2.15
       - tabulate==0.10.0
+      - trafilatura==2.4.0
       - truststore==0.10.5
       - turbohtml==1.16.5
-      - types-protobuf==5.29.1.20250403
+      - tzlocal==5.4.5
+      - xlfmt==0.1.0
+      - xlrd==2.0.2

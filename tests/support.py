@@ -1,8 +1,10 @@
 """Small helpers that several test modules share."""
 
+import json
 import os
 import warnings
 import zipfile
+from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -69,6 +71,19 @@ def hostile():
     text = f"{HOSTILE}. And so on."
     components = [component(text, '"><b>', "<i>$y$", HOSTILE), component(text, "=2+2", "@Claim", "And so on")]
     return Document("<script>alert(2)", text, components, [Relation("+R", "=2+2", '"><b>', "</title><u>")])
+
+
+def aif_counts(path):
+    """Count the kinds of nodes and the edges of an AIF or xAIF file, without our reader, and check AIF's rules."""
+    data = json.loads(path.read_bytes())
+    graph = data.get("AIF", data)
+    kinds = {node["nodeID"]: node["type"] for node in graph["nodes"]}
+    assert len(kinds) == len(graph["nodes"]) and all(isinstance(node["text"], str) for node in graph["nodes"])
+    edges = [(edge["fromID"], edge["toID"]) for edge in graph["edges"]]
+    assert not any(kinds[source] == kinds[target] == "I" for source, target in edges)
+    for ends in zip(*edges, strict=True):  # a scheme node has a premise and a conclusion
+        assert {name for name, kind in kinds.items() if kind != "I"} <= set(ends)
+    return Counter(kinds.values(), edges=len(edges))
 
 
 def pdf(*pages, filters=""):

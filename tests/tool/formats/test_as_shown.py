@@ -18,7 +18,12 @@ def test_the_text_is_what_the_file_shows(run, name):
     expected = EXPECTED[name]
     status, output, errors = run("convert", CASES / name, "--to", "json", *expected.get("args", ()))
     assert status == ("error" in expected) and expected.get("error", "") in errors
-    texts = [json.loads(line)["text"] for line in output.splitlines()]
+    documents = list(map(json.loads, output.splitlines()))
+    texts = [each["text"] for each in documents]
+    if "metadata" in expected:
+        assert all(
+            value in each["metadata"].values() for value, each in zip(expected["metadata"], documents, strict=True)
+        )
     if "texts" in expected:
         assert list(map(str.split, texts)) == list(map(str.split, expected["texts"]))
     if "paragraphs" in expected:

@@ -3,6 +3,7 @@
 import io
 import subprocess
 import sys
+import zipfile
 import zlib
 
 import pytest
@@ -24,8 +25,27 @@ def spaces(megabytes):
     return first + repeated * megabytes + packer.flush()
 
 
+def long_workbook():
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("xl/workbook.xml", b" " * 257 * 2**20)
+    return content.getvalue()
+
+
+def ods(row):
+    names = " ".join(f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("table", "text"))
+    return zipped(io.BytesIO(), {"content.xml": f"<table:table {names}>{row}</table:table>"}).getvalue()
+
+
+def repeated(rows, columns, text="Go"):
+    cell = f'<table:table-cell table:number-columns-repeated="{columns}"><text:p>{text}</text:p></table:table-cell>'
+    return ods(f'<table:table-row table:number-rows-repeated="{rows}">{cell}</table:table-row>')
+
+
 LINES = b"".join(b"BT /F 2 Tf 9 %d Td (%b) Tj ET " % (y, b"go " * 150) for y in range(9, 800, 3))
 FILES = {
+    "long.xlsx": (long_workbook, "limit of 256 MB"),
+    "many cells.ods": (lambda: repeated(1_000_000, 1000), "limit of 5,000,000 cells"),
+    "long cells.ods": (lambda: repeated(1000, 1000, "Go " * 10_000), "50,000,000 characters"),
     "long.docx": (lambda: word(b" " * 70 * 2**20), "limit of 64 MB"),
     "dense.docx": (lambda: word(b"<p/>" * 3_100_000), "limit of 3,000,000 tags"),
     "dense.html": (lambda: b"<p>" * 310_000, "limit of 300,000 elements"),

@@ -151,3 +151,41 @@ def test_threads_and_a_damaged_file_do_not_disturb_the_next(tmp_path):
     with ThreadPoolExecutor(3) as pool:
         found = pool.map(argmine.read, (tmp_path / f"{number}.pdf" for number in range(6)))
     assert [each.text for (each,) in found] == [f"Text {number}." for number in range(6)]
+
+
+@pytest.mark.parametrize(
+    "caption", ["Figure 2: Lorries by week.", "Table IV. Lorries by week", "Fig. 3 Lorries by week"]
+)
+@pytest.mark.parametrize("place", ["top", "foot", "middle"])
+def test_a_caption_comes_after_the_paragraph_that_it_interrupts(tmp_path, caption, place):
+    rest = column(LINES[6:], top=400)
+    pages = {
+        "top": [LEFT, [at(72, 440, caption), *rest]],
+        "foot": [[*LEFT, at(72, 440, caption)], rest],
+        "middle": [[*LEFT, at(72, 440, caption), *rest]],
+    }
+    assert read(tmp_path, *pages[place]) == f"{TEXT}\n\n{caption}"
+
+
+def test_a_table_comes_after_the_paragraph_that_it_interrupts(tmp_path):
+    table = [*by_row(column(["Week", "One"]), column(["Lorries", "Many"], 160)), at(72, 660, "Table 1: Counts.")]
+    text = read(tmp_path, LEFT, table + column(LINES[6:], top=600))
+    assert text.startswith(f"{TEXT}\n\nWeek Lorries") and text.endswith("\n\nTable 1: Counts.")
+
+
+@pytest.mark.parametrize("pitch", [15, 18, 24])
+def test_a_sentence_is_not_cut_where_the_line_spacing_changes(tmp_path, pitch):
+    lines = [
+        "The figures were given to us by the",
+        "Harbour Board, and also by the Port",
+        "[its owner], whom we thank.",
+    ]
+    wide = [at(72, 500 - pitch * number, line) for number, line in enumerate(lines)]
+    assert read(tmp_path, column(LINES) + wide) == f"{TEXT}\n\n{' '.join(lines)}"
+
+
+@pytest.mark.parametrize(("tracking", "space"), [(0, 130), (0, 190), (1.2, 280)])
+def test_words_are_separated_by_narrow_gaps_but_spaced_letters_are_not(tmp_path, tracking, space):
+    words = ["We", "pay", "hotel", "rooms", "all", "winter", "now."]
+    shown = f" -{space} ".join(f"({word})" for word in words)
+    assert read(tmp_path, [f"BT /F 10 Tf {tracking} Tc 72 700 Td [{shown}] TJ ET"]) == " ".join(words)

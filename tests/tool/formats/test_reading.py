@@ -1,7 +1,9 @@
 import io
 import os
+import sys
 import textwrap
 import zipfile
+from types import SimpleNamespace
 
 import docx
 import pytest
@@ -190,6 +192,12 @@ def test_an_encoding_is_detected_and_named_unless_it_is_unicode(tmp_path, text, 
     with notes() as told:
         assert one(tmp_path, "a.txt", text.encode(encoding)).text == text
     assert len(told) == (encoding != "utf-16-le")
+
+
+def test_the_chardet_of_colab_is_asked_only_for_what_is_not_utf8(tmp_path, monkeypatch):
+    old = SimpleNamespace(__version__="5.2.0", detect=lambda data, should_rename_legacy: {"encoding": "Windows-1252"})
+    monkeypatch.setitem(sys.modules, "chardet", old)
+    assert [one(tmp_path, "a.txt", "Café".encode(each)).text for each in ("utf-8", "cp1252")] == ["Café"] * 2
 
 
 def test_the_encoding_can_be_given(tmp_path):

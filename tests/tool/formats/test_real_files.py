@@ -1,11 +1,10 @@
-import json
 from collections import Counter
 from dataclasses import replace
 
-import arguebuf
 import pytest
 
 import argmine
+from support import aif_counts
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::argmine.errors.Notice")]
 
@@ -43,10 +42,12 @@ def test_abstrct_keeps_its_attacks(real_formats, tmp_path, kind):
     documents = argmine.read(real_formats / "abstrct-brat.zip")
     assert labels(documents) == {"Support": 2402, "Partial-Attack": 285, "Attack": 70}
     paths = [path for path in argmine.write(documents, tmp_path, kind) if path.suffix == ".json"]
-    graphs = [getattr(arguebuf.load, kind)(json.loads(path.read_text())) for path in paths]
-    assert sum(len(graph.atom_nodes) for graph in graphs) == sum(len(each.components) for each in documents)
-    schemes = Counter(type(node.scheme).__name__ for graph in graphs for node in graph.scheme_nodes.values())
-    assert schemes == {"Support": 2402, "Attack": 285 + 70}
+    counts = sum(map(aif_counts, paths), Counter())
+    assert (counts["I"], counts["RA"], counts["CA"]) == (
+        sum(len(each.components) for each in documents),
+        2402,
+        285 + 70,
+    )
 
 
 def test_aif_propositions_are_found_about_as_often_as_aml_has_them_explicit(real_formats):

@@ -50,3 +50,51 @@ def test_a_cell_that_says_text_is_no_header(tmp_path, content):
 def test_the_other_columns_are_metadata(tmp_path):
     (document,) = argmine.read(save(tmp_path, {"a.csv": 'ID,text,"Age\n(years)",Town\n7,Go.,30,'}))
     assert (document.id, document.metadata) == ("7", {"age (years)": "30"})
+
+
+SURVEY = """Respondent ID,Why?,How do you travel?,,,Rate these,,Age
+,Open-Ended Response,Bus,Boat,Other (please specify),Fares,Seats,Response
+1,Go.,Bus,Boat,,Good,Poor,30
+2,Stay.,,Boat,On foot,,Good,31
+"""
+
+
+@pytest.mark.parametrize(
+    "content", [SURVEY, SURVEY + SURVEY.rpartition("Response\n")[0] + "Response", "Title\n\n" + SURVEY]
+)
+def test_every_choice_of_a_question_is_kept(tmp_path, content):
+    first, second = argmine.read(save(tmp_path, {"a.csv": content}), text_column="Why?")
+    assert first.metadata == {
+        "respondent id": "1",
+        "how do you travel?": "Bus; Boat",
+        "rate these - fares": "Good",
+        "rate these - seats": "Poor",
+        "age": "30",
+    }
+    assert second.metadata["how do you travel?"] == "Boat"
+    assert second.metadata["how do you travel? - other (please specify)"] == "On foot"
+
+
+@pytest.mark.parametrize("column", ["Other (please specify)", "How do you travel? - Other (please specify)"])
+def test_the_text_column_may_be_named_in_a_second_header_row(tmp_path, column):
+    assert texts(tmp_path, SURVEY, text_column=column) == ["On foot"]
+
+
+def test_a_question_is_named_by_its_wording_under_a_row_of_codes(tmp_path):
+    content = "V1,V8,Q3\nResponseID,StartDate,Why?\nR_1,2024-03-01,Go.\nR_2,2024-03-02,Stay."
+    assert texts(tmp_path, content, text_column="Why?") == ["Go.", "Stay."]
+
+
+def test_a_repeated_name_is_refused_only_if_it_is_the_text_column(tmp_path):
+    content = "other,text,other,other (2)\na,Go.,b,c"
+    (document,) = argmine.read(save(tmp_path, {"a.csv": content}))
+    assert document.metadata == {"other": "a", "other (3)": "b", "other (2)": "c"}
+    with pytest.raises(InputError, match="several columns are named 'other'"):
+        texts(tmp_path, content, text_column="other")
+    with pytest.raises(InputError, match="rate these - fares"):
+        texts(tmp_path, SURVEY, text_column="Rate these")
+
+
+def test_a_first_respondent_without_an_id_is_no_header(tmp_path):
+    assert texts(tmp_path, "id,text,kind\n,Go.,Response\n2,Stay.,Comment") == ["Go.", "Stay."]
+    assert texts(tmp_path, "name,text,\n,Go.,see me\nBo,Stay.,") == ["Go.", "Stay."]

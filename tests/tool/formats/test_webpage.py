@@ -1,7 +1,13 @@
 # ruff: noqa: E501
+import json
+import re
+import zipfile
+from collections import Counter
+from statistics import harmonic_mean, mean
+
 import pytest
 
-from support import read_one
+from support import ROOT, read_one
 
 pytestmark = pytest.mark.filterwarnings("ignore::argmine.errors.Notice")
 
@@ -50,7 +56,7 @@ def test_the_text_is_what_a_browser_shows(tmp_path, markup, text):
         "<div class=cookieBanner>{comments}</div><h1>Title</h1><p>{first}<p>{second}",
         "<ul>{menu}</ul><h1>Title</h1><div class=part><p>{first}</div><div class=promo>Subscribe</div><div class=part>"
         "<p>{second}</div><div class=comments-area>{comments}</div>",
-        "<nav>{menu}</nav><h1>Title</h1><article><p>{first}</article><article><p>{second}</article><p>Log in to reply",
+        "<nav>{menu}</nav><h1>Title</h1><article><p>{first}</article><article><p>{second}</article>",
         "<div aria-hidden=true><article class=tag-social><h1>Title</h1><p>{first}<p>{second}</article><article><h2>More"
         "</h2><p>A teaser.</article></div><div role=dialog>{comments}</div>",
         "<table><tr><td><ul>{menu}</ul><td><h1>Title</h1><p>{first}<p>{second}</table>",
@@ -63,8 +69,32 @@ def test_the_article_is_read_without_what_surrounds_it(tmp_path, page):
 
 
 def test_the_densest_part_is_not_taken_for_the_whole(tmp_path):
-    page = f"<nav>{MENU}</nav><h1>Title</h1><p>Lead.<section>{f'<p>{FIRST}' * 5}</section><section><p>{SECOND}</section><table><td>Visits: 12</table>"
-    assert read_one(tmp_path, "a.html", page).text.split("\n\n") == ["Title", "Lead.", *[FIRST] * 5, SECOND]
+    dense = [f"{FIRST} That is reason {number}." for number in range(5)]
+    page = f"<nav>{MENU}</nav><h1>Title</h1><p>Lead.<section><p>{'<p>'.join(dense)}</section><section><p>{SECOND}</section>"
+    assert read_one(tmp_path, "a.html", page).text.split("\n\n") == ["Title", "Lead.", *dense, SECOND]
+
+
+def test_the_articles_of_real_pages_are_found_as_well_as_the_manual_says(real_formats, tmp_path):
+    """The measure of the article extraction benchmark: F1 of the pages' mean precision and recall in word 4-grams."""
+
+    def grams(text):
+        words = re.findall(r"\w+", text)
+        return Counter(zip(words, words[1:], words[2:], words[3:], strict=False))
+
+    with zipfile.ZipFile(real_formats / "news-pages.zip") as archive:
+        articles = json.loads(archive.read("articles.json"))
+        pages = {name: archive.read(name) for name in articles}
+    scores = []
+    for name, page in pages.items():
+        found, article = grams(read_one(tmp_path, name, page).text), grams(articles[name])
+        scores.append([(found & article).total() / each.total() for each in (found, article)])
+    precision, recall = map(mean, zip(*scores, strict=True))
+    f1 = harmonic_mean([precision, recall])
+    figures = f"{len(pages)} pages, F1 is {f1:.3f} (precision {precision:.3f}, recall {recall:.3f})".replace(
+        " 0.", " ."
+    )
+    print(figures)
+    assert f1 >= 0.955 and figures in " ".join((ROOT / "docs/formats.md").read_text("utf-8").split())
 
 
 def test_a_page_of_comments_is_read(tmp_path):

@@ -1,12 +1,10 @@
 import csv
-import json
 import re
 from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
-import arguebuf
 import pandas
 import pytest
 from hypothesis import given, settings
@@ -17,7 +15,7 @@ from argmine.document import polarity, squeezed
 from argmine.errors import InputError, Notice
 from argmine_tool.io.writing import Output
 from strategies import documents
-from support import HOSTILE, debate, hostile, notes, save, zipped
+from support import HOSTILE, aif_counts, debate, hostile, notes, save, zipped
 
 pytestmark = pytest.mark.filterwarnings("ignore::argmine.errors.Notice")
 
@@ -162,16 +160,13 @@ def test_aif_keeps_spans_attacks_undercuts_and_linked_premises(tmp_path, kind):
 
 
 @pytest.mark.parametrize("kind", ["aif", "xaif"])
-def test_arguebuf_reads_our_aif(tmp_path, kind):
+def test_our_aif_has_a_node_for_each_component_and_inference(tmp_path, kind):
     for document in [debate(), *corpora.load("sample")]:
         path, *_ = argmine.write(document, tmp_path, kind)
-        graph = getattr(arguebuf.load, kind)(json.loads(path.read_text()))
         steps = {each.group or each.id: polarity(each.type) for each in document.relations}  # linked premises are one
-        assert len(graph.atom_nodes) == len(document.components)
-        assert Counter(type(node.scheme).__name__.lower() for node in graph.scheme_nodes.values()) == Counter(
-            steps.values()
-        )
-        assert len(graph.edges) == len(document.relations) + len(steps)
+        schemes = [{"support": "RA", "attack": "CA"}[step] for step in steps.values()]
+        edges = len(document.relations) + len(steps)
+        assert aif_counts(path) == Counter(schemes, I=len(document.components), edges=edges)
 
 
 @pytest.mark.parametrize("kind", ["aif", "xaif"])

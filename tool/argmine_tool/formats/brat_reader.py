@@ -189,7 +189,7 @@ def _countings(text: str) -> Iterator[Callable[[int], int]]:
 
 
 def joined(text: str, fragments: list[Span]) -> tuple[Span, ...]:
-    """Join fragments that overlap, and those that only a line break parts, since brat cuts a span there."""
+    """Join fragments that overlap, and those that only a line break separates, since brat cuts a span there."""
     fragments = [(start, end) for start, end in fragments if start < end]
     if any(second[0] < first[1] for first, second in pairwise(sorted(fragments))):
         fragments.sort()

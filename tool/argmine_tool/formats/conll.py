@@ -1,7 +1,8 @@
-"""The layout of Eger, Daxenberger and Gurevych 2017: a token a line, and a blank line after each document.
+"""Token-and-label files: a token a line, with its label in the last column.
 
-The last column is `O`, `B-MajorClaim`, `I-Claim:For`, `B-Premise:163:Support` or `B-Claim:163:Support:For`, where 163
-is the number of the target's first token in the document.
+In the layout of Eger, Daxenberger and Gurevych 2017, which is the one written, the tokens are numbered and a label is
+`O`, `B-MajorClaim`, `I-Claim:For`, `B-Premise:163:Support` or `B-Claim:163:Support:For`, where 163 is the number of
+the target's first token in the document. Plain BIO files have neither numbers nor targets.
 """
 
 import re
@@ -9,14 +10,19 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 from typing import NamedTuple
 
 from argmine.corpora.readers import error_at
 from argmine.document import STANCE, TOKENS, Component, Document, Relation, Span
+from argmine.errors import InputError
 from argmine_tool.formats import Context, count_changes, lines_of
 
-_LABEL = re.compile(r"([BIbi])-(?P<type>[^:]+)(?::(?P<target>-?\d{1,9})(?::(?P<label>[^:]+))?)?(?::(?P<stance>[^:]+))?")
+_LABEL = re.compile(
+    r"(?i:([BIESLU]))-(?P<type>[^:]+)(?::(?P<target>-?\d{1,9})(?::(?P<label>[^:]+))?)?(?::(?P<stance>[^:]+))?"
+)
+_HEADER = re.compile("labels?|tags?|bio", re.IGNORECASE)
+_DOCUMENT_START = re.compile(r"^\ufeff?(-DOCSTART-|# ?newdoc)", re.MULTILINE)
 _EGER_LABELS = {"supports": "Support", "attacks": "Attack"}
 
 
@@ -38,6 +44,15 @@ class _Chunk:
     end: int
 
 
+def recognise(text: str) -> bool:
+    """Tell whether a file with another format's extension begins with tokens and labels, some `O` and some not."""
+    try:
+        labels = {row.label for row in islice(_rows(text, Counter()), 5000)}
+    except InputError:
+        return False
+    return "O" in labels and len(labels) > 1
+
+
 def read(text: str, context: Context) -> list[Document]:
     """Read each document of a file. Its text is its tokens, joined by spaces."""
     blocks = groupby(_rows(text, context.omitted), lambda row: row.document)
@@ -48,27 +63,44 @@ def read(text: str, context: Context) -> list[Document]:
 
 
 def _rows(text: str, omitted: Counter[str]) -> Iterator[_Row]:
-    """Split lines at tabs, or else at spaces. A document begins where the numbering does, and not at a blank line."""
-    document = expected = 1
+    """Yield the tokens. A document begins where the numbering does, else at a mark, else after a blank line."""
+    filled = (line.split() for line in lines_of(text) if not re.match(r"#|-DOCSTART-", line))
+    starts = [
+        cells[0] for cells in islice(filter(None, filled), 5) if len(cells) > 2 and not _HEADER.fullmatch(cells[-1])
+    ]
+    if len(starts) > 3 and len(set(starts)) == 1:
+        raise InputError(f"its first column repeats {starts[0]!r}; it must hold the tokens or their numbers")
+    numbering = bool(starts) and all(map(str.isdecimal, starts[:2]))
+    ends_at_blank_lines = not (numbering or _DOCUMENT_START.search(text))
+    first = expected = 0 if starts[:1] == ["0"] else 1
+    document, begins = 0, True
     for line, content in enumerate(map(str.strip, lines_of(text)), 1):
-        if content.startswith("#"):
-            omitted["left out comment lines"] += 1
-        elif content:
-            cells = re.split(" *\t[\t ]*" if "\t" in content else " +", content)
-            if cells[0] == "1" and expected > 1:
-                document, expected = document + 1, 1
-            if (
-                len(cells) < 3
-                or cells[0] != str(expected)
-                or not (cells[-1] in ("O", "o") or _LABEL.fullmatch(cells[-1]))
-            ):
-                raise error_at(
-                    line, f"expected the number {expected}, a token, and a label like O or B-Premise:7:Support"
-                )
-            if len(cells) > 3:
-                omitted["left out cells between a token and its label"] += len(cells) - 3
-            expected += 1
-            yield _Row(document, line, cells[1], cells[-1])
+        cells = re.split(" *\t[\t ]*" if "\t" in content else " +", content)
+        label = _in_bio_form(cells[-1])
+        is_token = len(cells) > 1 + numbering and (label == "O" or _LABEL.fullmatch(label))
+        if not content or _DOCUMENT_START.match(content):
+            begins |= bool(content) or ends_at_blank_lines
+        elif (content.startswith("#") and (numbering or not is_token)) or (line == 1 and _HEADER.fullmatch(cells[-1])):
+            omitted["left out comment and header lines"] += 1
+        elif not is_token or (numbering and cells[0] not in (str(first), str(expected))):
+            number = f"the number {expected}, " if numbering else ""
+            raise error_at(line, f"expected {number}a token and a label like O, B-Claim or B-Premise:7:Support")
+        else:
+            if numbering:
+                expected = int(cells.pop(0)) + 1
+                begins = expected == first + 1
+            # A blank line inside a component only ends a sentence.
+            document += begins and not (document and ends_at_blank_lines and label[0] in "Ii")
+            begins = False
+            omitted["left out cells between a token and its label"] += len(cells) - 2
+            yield _Row(document, line, cells[0], label)
+
+
+def _in_bio_form(label: str) -> str:
+    """Turn the other spellings of a label, `Claim-B`, `B_Claim` and a bare `B`, into `B-Claim` and `B-Argument`."""
+    if label in ("B", "I", "O", "o"):
+        return "O" if label in "Oo" else f"{label}-Argument"
+    return re.sub(r"^([BI])_", r"\1-", re.sub(r"^(?![BI]-)([^:]+)[-_]([BI])$", r"\2-\1", label))
 
 
 def _document(rows: Iterable[_Row], name: str, omitted: Counter[str]) -> Document:
@@ -82,7 +114,7 @@ def _document(rows: Iterable[_Row], name: str, omitted: Counter[str]) -> Documen
                 raise error_at(row.line, "its targets are relative; only absolute token numbers are read")
             end = start + len(row.token)
             if (
-                label[1] in "Ii"
+                label[1] in "IiEeLl"
                 and chunks
                 and (chunks[-1].last, chunks[-1].label["type"]) == (number - 1, label["type"])
             ):

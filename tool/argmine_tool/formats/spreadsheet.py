@@ -1,114 +1,162 @@
-"""CSV and TSV: texts are read from one column, and the other columns become metadata."""
+"""CSV and TSV: finds the header among titles and a survey's further header rows, and makes a record of each row."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import accumulate, chain, islice, zip_longest
 from typing import NamedTuple
 
 from argmine.corpora.readers import error_at
 from argmine.document import Document, squeezed
 from argmine.errors import InputError
-from argmine_tool.formats import Context, lines_of
+from argmine_tool.formats import Context, lines_of, records
 from argmine_tool.formats.csv_tables import HEADERS
+from argmine_tool.formats.records import Record, field_name
 
 _ROWS_ABOVE_HEADER = 50
 _NO_SEPARATOR = "\0"  # for a table of one column; no file that is read holds it
 _NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*([AP]M)?", re.IGNORECASE)
 _QUALTRICS_ID = '{"ImportId"'  # begins each cell of its third header row
-_SURVEYMONKEY_KINDS = ("open-ended response", "response")  # stand in its second header row
+_SURVEYMONKEY_KINDS = {"open-ended response", "response"}  # stand in its second header row
+
+
+class _Column(NamedTuple):
+    """A column's cell in the header and, if a question has several columns, its choice in the second header row."""
+
+    question: str
+    label: str = ""
+
+    @property
+    def name(self) -> str:
+        parts = (self.question, "" if self.label in _SURVEYMONKEY_KINDS else self.label)
+        return " - ".join(filter(None, parts))
 
 
 class _Header(NamedTuple):
-    """A row that names the columns, with the numbers of lines before it and up to its end."""
+    """The columns of a table, with the numbers of lines before the header and up to its end."""
 
     separator: str
-    columns: list[str]
+    columns: list[_Column]
     start: int
     end: int
 
 
 def read(text: str, context: Context) -> list[Document]:
     """Read a document from each row under the header."""
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    wanted, omitted = _name(context.text_column), context.omitted
-    separator, columns, start, end = _header(text, wanted)
-    if repeated := [column for column, uses in Counter(columns).items() if column and uses > 1]:
-        raise InputError(f"two columns are named {repeated[0]!r}; rename one")
+    wanted, omitted = field_name(context.text_column), context.omitted
+    if not (header := header_of(text, wanted)):
+        raise InputError(
+            f"no header row has a column named {wanted!r}; name the column of texts with --text-column (text_column=). "
+            f"The first line is {next(lines_of(text.lstrip()), '').strip()[:200]!r}"
+        )
+    separator, columns, start, end = header
+    matches = [each.name for each in columns if each.name == wanted] or [
+        each.name for each in columns if wanted in each
+    ]
+    if len(matches) > 1:
+        raise InputError(f"several columns are named {wanted!r}; give one's full name, or rename it: {matches}")
     omitted["left out lines above the header"] += sum(
         bool(re.search(r"\w", line)) for line in islice(lines_of(text), start)
     )
-    rows = []
+    keys, rows = list(_distinct([column.name for column in columns])), []
     for line, row in _rows(text, separator, end, len(columns)):
         if any(cell.strip() for cell in row[len(columns) :]):
             raise error_at(line, f"the row has more cells than the header; quote a text with {separator!r}")
-        filled = [(column, cell.strip()) for column, cell in zip(columns, row, strict=False) if cell.strip()]
-        cells = {column: cell for column, cell in filled if column}
-        omitted["left out cells of columns without a name"] += len(filled) - len(cells)
-        if cells and list(cells.values()) != ["```"]:  # which closes a table that was copied from Markdown
-            rows.append(cells)
-    records = [row for row in rows[_further_header_rows(rows, wanted) :] if not _repeats_header(row)]
-    omitted["left out further header rows"] += len(rows) - len(records)
-
-    documents = []
-    for number, cells in enumerate(records, 1):
-        if words := cells.pop(wanted, ""):
-            documents.append(Document(cells.pop("id", f"{context.name}-{number}"), words, metadata=cells))
-    omitted["left out rows without a text"] += len(records) - len(documents)
-    if not documents:
-        raise InputError("there is no row under the header with a text")
-    return documents
+        filled = [(key, cell.strip()) for key, cell in zip(keys, row, strict=False) if cell.strip()]
+        record = {key: cell for key, cell in filled if key}
+        omitted["left out cells of columns without a name"] += len(filled) - len(record)
+        if record and list(record.values()) != ["```"]:  # which closes a table that was copied from Markdown
+            rows.append(record)
+    by_key = dict(zip(keys, columns, strict=True))
+    answers = [row for row in rows[_further_header_rows(rows, matches[0]) :] if not _repeats_header(row, by_key)]
+    omitted["left out further header rows"] += len(rows) - len(answers)
+    if documents := records.documents((_with_choices(row, by_key, matches[0]) for row in answers), matches[0], context):
+        return documents
+    raise InputError("there is no row under the header with a text")
 
 
-def _name(cell: str) -> str:
-    """Spell a column's name in lower case and on one line."""
-    return " ".join(cell.lower().split())
-
-
-def _header(text: str, wanted: str) -> _Header:
-    """Find the first row that names the wanted column, under the separator that makes that row widest."""
-    headers = [header for each in (_NO_SEPARATOR, *"\t,;|") if (header := _header_with(text, each, wanted))]
-    if not headers:
-        first_line = next(lines_of(text.lstrip()), "").strip()[:200]
-        raise InputError(
-            f"no header row has a column named {wanted!r}; name the column of texts with --text-column (text_column=). "
-            f"The first line is {first_line!r}"
-        )
+def header_of(text: str, text_column: str) -> _Header | None:
+    """Find the first row that names the text column, under the separator that makes that row widest."""
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    lines = list(islice(lines_of(text), 10 * _ROWS_ABOVE_HEADER))
+    headers = filter(None, (_header_with(lines, each, field_name(text_column)) for each in (_NO_SEPARATOR, *"\t,;|")))
     # A lone word may have been a title, so any header of several columns comes before it.
-    return min(headers, key=lambda header: (len(header.columns) == 1, header.start, -len(header.columns)))
+    return min(headers, key=lambda header: (len(header.columns) == 1, header.start, -len(header.columns)), default=None)
 
 
-def _header_with(text: str, separator: str, wanted: str) -> _Header | None:
-    lines = list(islice(lines_of(text), 2 * _ROWS_ABOVE_HEADER))
+def _header_with(lines: list[str], separator: str, wanted: str) -> _Header | None:
     above: list[list[str]] = []
     for start in range(min(len(lines), _ROWS_ABOVE_HEADER)):  # from each line, as a title may leave a quote open
         rows = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
-        columns = list(map(_name, next(rows, [])))
-        if " ".join(columns).startswith(HEADERS):
+        names, end = list(map(field_name, next(rows))), start + rows.line_num
+        if " ".join(names).startswith(HEADERS):
             raise InputError("it is argmine's table of components or relations, which lacks the full texts")
-        if wanted in columns:
+        second, columns = next(rows, []), list(map(_Column, names))
+        if _labels_choices(names, labels := list(map(field_name, second))):
+            padded = names + [""] * (len(labels) - len(names))
+            questions = accumulate(padded, lambda left, name: name or left)
+            columns = [_Column(*pair) for pair in zip_longest(questions, labels, fillvalue="")]
             end = start + rows.line_num
-            labels_of_qualtrics = "".join(next(rows, [])).startswith(_QUALTRICS_ID)
-            is_header = labels_of_qualtrics or not _is_record(columns, above)
-            return _Header(separator, columns, start, end) if is_header else None
-        above.append([cell for cell in columns if cell])
+        if any(wanted in (*column, column.name) for column in columns):
+            if _is_record(names, above) and not "".join(second).startswith(_QUALTRICS_ID):
+                cells = islice(chain([names, second], rows), _ROWS_ABOVE_HEADER)
+                table = [{key: cell for key, cell in zip(above[-1], row, strict=False) if cell} for row in cells]
+                if not any(above[-1]) or not _further_header_rows(
+                    table, dict(zip(names, above[-1], strict=False)).get(wanted, "")
+                ):
+                    return None
+            return _Header(separator, columns, start, end)
+        above.append(names)
     return None
+
+
+def _labels_choices(names: list[str], labels: list[str]) -> bool:
+    """Tell whether a row is a second header, which gives each question's kind or the choices of its columns."""
+    if sum(map(bool, names)) < 2 or not names[0] or not any(labels) or labels[0][:1].isdigit():
+        return False
+    if "open-ended response" in labels or set(labels) <= {"", "response"}:
+        return True
+    labels_unnamed = any(label and not name for name, label in zip_longest(names, labels))
+    has_no_respondent = not labels[0] and not any(label.endswith(".") for label in labels)
+    return labels_unnamed and ("response" in labels or has_no_respondent)
 
 
 def _is_record(row: list[str], above: list[list[str]]) -> bool:
     """Tell whether a row that holds the wanted name is data: a row above is as wide, and likelier to be the header."""
     width = max(2, sum(map(bool, row)))
-    if not any(len(each) >= width and _are_names(each) for each in above):
+    if not any(sum(map(bool, each)) >= width and _are_names(each) for each in above):
         return False
-    return not _are_names(row) or (len(above[-1]) > 1 and "id" not in row)
+    return not _are_names(row) or (sum(map(bool, above[-1])) > 1 and "id" not in row)
 
 
 def _are_names(row: list[str]) -> bool:
     return not any(_NUMBER_OR_DATE.fullmatch(cell) or (" " in cell and cell.endswith((".", "!"))) for cell in row)
 
 
-def _further_header_rows(rows: list[dict[str, str]], wanted: str) -> int:
+def _distinct(names: list[str]) -> Iterator[str]:
+    """Number the repeats of a name, as in ``other (2)``."""
+    uses: Counter[str] = Counter()
+    taken = set(names)
+    for name in names:
+        uses[name] += 1
+        while uses[name] > 1 and f"{name} ({uses[name]})" in taken:
+            uses[name] += 1
+        yield f"{name} ({uses[name]})" if name and uses[name] > 1 else name
+
+
+def _with_choices(row: Record, columns: dict[str, _Column], text_key: str) -> Record:
+    """Gather the ticked choices of each question under its name. A ticked cell repeats the label of its column."""
+    record: Record = {}
+    for key, cell in row.items():
+        question, label = columns[key]
+        if label and question != text_key != key and field_name(cell) == label:
+            key = question
+        record[key] = f"{record[key]}; {cell}" if key in record else cell
+    return record
+
+
+def _further_header_rows(rows: list[Record], wanted: str) -> int:
     """Count the rows in which a survey's export gives the wording or the kind of each question."""
     for count, row in enumerate(rows[:2], 1):
         if all(cell.startswith(_QUALTRICS_ID) for cell in row.values()):
@@ -124,13 +172,13 @@ def _further_header_rows(rows: list[dict[str, str]], wanted: str) -> int:
     names = [name for name, cell in first.items() if squeezed(cell).lower() == squeezed(name)]
     spells_a_name = any(all(row.get(name, first[name]) != first[name] for row in others) for name in names)
     asks_a_question = bool(labels) and first.get(wanted, "").endswith("?")
-    is_kind = _name(first.get(wanted, "")) in _SURVEYMONKEY_KINDS
+    is_kind = field_name(first.get(wanted, "")) in _SURVEYMONKEY_KINDS
     return int(len(labels) > 1 or spells_a_name or asks_a_question or is_kind)
 
 
-def _repeats_header(row: dict[str, str]) -> bool:
+def _repeats_header(row: Record, columns: dict[str, _Column]) -> bool:
     """Joining two exports leaves the second one's header rows among the records."""
-    return all(_name(cell) == name or cell.startswith(_QUALTRICS_ID) for name, cell in row.items())
+    return all(field_name(cell) in columns[key] or cell.startswith(_QUALTRICS_ID) for key, cell in row.items())
 
 
 def _rows(text: str, separator: str, skipped: int, width: int) -> Iterator[tuple[int, list[str]]]:

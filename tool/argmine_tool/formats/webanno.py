@@ -1,6 +1,6 @@
 """WebAnno TSV 3, as INCEpTION exports it: a token a row, and a column for each feature of each layer.
 
-In a cell, ``_`` is no annotation, ``*`` one without a value, ``|`` parts stacked annotations, and ``[7]`` ties together
+In a cell, ``_`` is no annotation, ``*`` one without a value, ``|`` separates stacked annotations, and ``[7]`` joins
 the rows of one span. A relation stands in the row of its target, and its last column names the row of its source.
 """
 
@@ -21,16 +21,7 @@ _ROW = re.compile(r"(\d+-\d+(?:\.\d+)?)\t(\d{1,12})-(\d{1,12})\t([^\t]*)\t?(.*)"
 _VALUE = re.compile(r"((?:\\.|[^\\|\[])*)(?:\[(\d+)(?:_(\d+))?\])?(?:\||$)")
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
 _LINGUISTIC = re.compile(r"dkpro\.core\.api\.(?!ner\.)")  # the built-in layers, such as lemmas and dependencies
-_LABEL_FEATURES = (
-    "label",
-    "component",
-    "relation",
-    "type",
-    "value",
-    "category",
-    "class",
-    "kind",
-)  # the likeliest first
+_LABEL_FEATURES = ("label", "component", "relation", "type", "value", "category", "class", "kind")  # likeliest first
 _VERSION_2 = re.compile(r"\s*# ?(webanno|de\.tudarmstadt)\.\S+ \||(?:\s*+#.*+)?\s*+#id=\d+\s+#text=")
 _LONGEST_GAP = 100_000  # characters between all sentences together, beyond the file's own length
 
@@ -139,10 +130,8 @@ def _annotations(
         for depth in range(max(map(len, stacks))):
             if layer.kind == "RL" and depth >= len(stacks[-1]):
                 raise error_at(row.line, "a relation lacks the row of its source")
-            yield (
-                layer,
-                {name: stack[depth] for name, stack in zip(layer.features, stacks, strict=True) if stack[depth:]},
-            )
+            values = {name: stack[depth] for name, stack in zip(layer.features, stacks, strict=True) if stack[depth:]}
+            yield layer, values
     if any(cell.strip() not in ("", "_") for cell in cells):
         raise error_at(row.line, "the row has more columns than the header declares")
 
@@ -157,9 +146,8 @@ def _label_and_attributes(
     for name in features:
         if name.startswith("ROLE_"):  # a slot feature, whose targets are in the next column
             attributes.pop(name, None)
-            omitted["left out links of slot features"] += len(
-                re.findall(r"\d+-\d+", attributes.pop(next(features, ""), ""))
-            )
+            targets = attributes.pop(next(features, ""), "")
+            omitted["left out links of slot features"] += len(re.findall(r"\d+-\d+", targets))
         elif attributes.get(name) not in ("true", "false"):
             names.append(name)
     label = min(names, key=_unlikeliness_as_label, default="")

@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +22,19 @@ _DECLARES_LEGACY_ENCODING = re.compile(rb"""<[^<>]*(encoding|charset)\s*=\s*["']
 _CLUTTER = re.compile(r"\.DS_Store|__MACOSX|\._.*|~\$.*|\.\w+\.partial|\.argmine-parse")
 
 
+def _detected_encoding(data: bytes) -> str | None:
+    import chardet
+
+    # Colab's `requests` needs chardet 5, which lacks the options below and takes short UTF-8 for other encodings.
+    if tuple(map(int, chardet.__version__.split(".")[:2])) < (7, 8):
+        is_utf8 = data.decode("utf-8", "ignore").encode() == data
+        return "utf-8" if is_utf8 else chardet.detect(data, should_rename_legacy=True)["encoding"]
+    # Rare encodings are considered only if the file declares one, since among them all chardet guesses worse.
+    is_declared = _DECLARES_LEGACY_ENCODING.search(data, 0, 1024)
+    era = chardet.EncodingEra.ALL if is_declared else chardet.EncodingEra.MODERN_WEB
+    return chardet.detect(data, encoding_era=era, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+
+
 @dataclass(frozen=True)
 class InputFile(File):
     """A file whose encoding is detected, and which counts what reading it left out or guessed."""
@@ -32,13 +44,8 @@ class InputFile(File):
 
     def text(self) -> str:
         """Decode the content. Its line ends stay as they were saved, and only a byte-order mark goes."""
-        from chardet import EncodingEra, detect
-
         data = self.bytes()
-        # Rare encodings are considered only if the file declares one, since among them all chardet guesses worse.
-        era = EncodingEra.ALL if _DECLARES_LEGACY_ENCODING.search(data, 0, 1024) else EncodingEra.MODERN_WEB
-        guess = partial(detect, encoding_era=era, max_bytes=len(data) + 1, prefer_superset=True)
-        encoding = self.encoding or guess(data)["encoding"] or "utf-8"
+        encoding = self.encoding or _detected_encoding(data) or "utf-8"
         try:
             text = data.decode(encoding).removeprefix("\ufeff")
         except UnicodeError as error:

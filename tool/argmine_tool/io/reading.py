@@ -13,7 +13,7 @@ from argmine.document import Document
 from argmine.errors import InputError, notify
 from argmine_tool.formats import Context
 from argmine_tool.io.files import InputFile, InputListing
-from argmine_tool.io.registry import HAVE_A_TEXT, JSON, READERS
+from argmine_tool.io.registry import HAVE_A_TEXT, JSON, READERS, Format
 
 STANDARD_INPUT, STANDARD_INPUT_NAME = "-", "standard input.txt"
 _README_OR_LICENCE = re.compile(r"readme|licen[cs]e", re.IGNORECASE)
@@ -226,11 +226,17 @@ def read_file(file: InputFile, name: str, context: Context | None = None) -> lis
         if not (formats := READERS.get(file.suffix)):
             raise InputError(f"files of this kind are not read; these are: {' '.join(READERS)} .zip")
         loaded = formats[0].load(file)
-        contents = loaded if formats[0].load is JSON else [loaded]
+        # Each JSON value of a file of argument graphs is read alone. Any other JSON is one table of records.
+        are_graphs = formats[0].load is JSON and any(_format_of(each, formats) for each in loaded)
+        contents = loaded if are_graphs else [loaded]
         for number, content in enumerate(contents, 1):
-            format = next((each for each in formats if not each.recognise or each.recognise(content)), None)
+            format = _format_of(content, formats)
             if not (format and format.read):
                 raise InputError(f"its content is neither {' nor '.join(each.name for each in formats)}")
             own_name = name if len(contents) == 1 else f"{name}-{number}"
             documents += format.read(content, replace(context or Context(name), name=own_name))
     return documents
+
+
+def _format_of(content: object, formats: Sequence[Format]) -> Format | None:
+    return next((each for each in formats if not each.recognise or each.recognise(content)), None)

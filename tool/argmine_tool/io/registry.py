@@ -18,10 +18,12 @@ from argmine_tool.formats import (
     native,
     pdf,
     plain,
+    records,
     spreadsheet,
     webanno,
     webpage,
     word,
+    workbook,
     xaif,
 )
 from argmine_tool.formats.locate import Locator
@@ -47,7 +49,7 @@ class Format:
     recognise : callable, optional
         Tells by the content whether a file is of this format. A format without it gets the files that no other claims.
     annotated : bool
-        Whether it holds argument graphs, and not bare texts.
+        Whether a file with its extension is taken to hold argument graphs when a folder is sorted out.
     text_beside : bool
         Whether a document's text stands in a ``.txt`` file of the same name.
     joins : bool
@@ -87,7 +89,7 @@ def _drawing(document: Document, omitted: Counter[str]) -> str:
 
 
 JSON = InputFile.json_values
-_JSON_SUFFIXES = ".json .jsonl .ann.json"
+_JSON_SUFFIXES = ".json .jsonl .ndjson .ann.json"
 _TABLES = {"components.csv": csv_tables.write, "relations.csv": csv_tables.write_relations}
 FORMATS = (
     Format("json", _JSON_SUFFIXES, native.read, native.write, JSON, native.recognise, joins=True),
@@ -95,14 +97,17 @@ FORMATS = (
     Format("aif", _JSON_SUFFIXES, aif.read, aif.write, JSON, aif.recognise, text_beside=True, takes_labels=True),
     Format("xaif", _JSON_SUFFIXES, xaif.read, xaif.write, JSON, xaif.recognise, joins=True, takes_labels=True),
     Format("cdcp", _JSON_SUFFIXES, cdcp.read, load=JSON, recognise=cdcp.recognise),
-    Format("conll", ".conll .abs", conll.read, conll.write, joins=True),
+    Format("records", _JSON_SUFFIXES, records.read, load=JSON, recognise=records.recognise),
+    Format("conll", ".conll .abs .bio .iob", conll.read, conll.write, joins=True),
     Format("aml", ".aml .xml", _read_aml, load=InputFile.xml, recognise=aml.recognise),
     Format("arggraph", ".xml .aml", arggraph.read, load=InputFile.xml, recognise=arggraph.recognise),
     Format("webanno", ".tsv", webanno.read, recognise=webanno.recognise),
+    Format("conll", ".tsv .txt", conll.read, recognise=conll.recognise),
     Format("text", ".txt .md", plain.read, annotated=False),
     Format("docx", ".docx", word.read, load=InputFile.bytes, annotated=False),
     Format("pdf", ".pdf", pdf.read, load=InputFile.bytes, annotated=False),
     Format("csv", ".csv .tsv", spreadsheet.read, csv_tables.write, annotated=False, collections=_TABLES),
+    Format("workbook", ".xlsx .xlsm .xls .ods", workbook.read, load=InputFile.bytes, annotated=False),
     Format("html", ".html .htm", webpage.read, _page, annotated=False, collections={"index.html": _page}),
     Format("svg", ".svg", write=_drawing),
 )

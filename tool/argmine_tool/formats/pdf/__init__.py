@@ -10,8 +10,8 @@ from collections.abc import Iterable
 
 from argmine.document import Document
 from argmine.errors import InputError
-from argmine_tool.formats import Context
-from argmine_tool.formats.pdf import flow, layout, margins, worker
+from argmine_tool.formats import Context, worker
+from argmine_tool.formats.pdf import flow, layout, margins
 from argmine_tool.formats.pdf.runs import Run
 from argmine_tool.formats.typography import UNKNOWN
 
@@ -27,22 +27,19 @@ _NO_CHARACTER = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\uf8ff\ufffe\uffff]
 
 def read(data: bytes, context: Context) -> list[Document]:
     """Read the text of all pages, with a blank line between paragraphs."""
-    found, omitted = worker.pages_of(data), context.omitted
+    found, omitted = worker.run(f"{__name__}.extraction:pages", data), context.omitted
     pages = [layout.Page([Run(*run) for run in each["runs"]], each["bottom"], each["top"]) for each in found]
     if not any(page.runs for page in pages):
         raise InputError("it has no text, only pictures: it looks scanned. Run OCR on it first, as with ocrmypdf")
 
     def name_pages(what: str, are_so: Iterable[bool]) -> None:
         if numbers := [str(number) for number, is_so in enumerate(are_so, 1) if is_so]:
-            omitted[f"{what}: page {', '.join(numbers if len(numbers) <= 20 else [*numbers[:20], '...'])}"] += len(
-                numbers
-            )
+            listed = ", ".join(numbers[:20]) + ", ..." * (len(numbers) > 20)
+            omitted[f"{what}: page {listed}"] += len(numbers)
 
     name_pages("left out pages with no text, which may be scanned", (not page.runs for page in pages))
-    name_pages(
-        "pages that may be garbled, as a font does not name its characters",
-        (each["counts"].get("unnamed", 0) > 0.02 * page.characters for each, page in zip(found, pages, strict=True)),
-    )
+    garbled = (each["counts"].get("unnamed", 0) > page.characters / 50 for each, page in zip(found, pages, strict=True))
+    name_pages("pages that may be garbled, as a font does not name its characters", garbled)
     for kind, what in _LEFT_OUT.items():
         omitted[f"left out characters {what}"] += sum(each["counts"].get(kind, 0) for each in found)
     for page in pages:
@@ -50,15 +47,12 @@ def read(data: bytes, context: Context) -> list[Document]:
     omitted["left out page numbers and running heads"] += margins.drop_running_heads(pages)
     omitted["left out line numbers"] += margins.drop_line_numbers(pages)
     lines = [layout.lines(page, number) for number, page in enumerate(pages)]
-    name_pages(
-        "pages that may be out of order, as they hold tables, formulas or vertical text",
-        map(layout.is_scattered, lines),
-    )
+    scattered = map(layout.is_scattered, lines)
+    name_pages("pages that may be out of order, as they hold tables, formulas or vertical text", scattered)
 
     text = "\n\n".join(flow.paragraphs([line for page in lines for line in page]))
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # PDFium may give halves of a character
-    text = _NO_CHARACTER.sub(
-        UNKNOWN, _PRESENTATION_FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text)
-    )
+    text = _PRESENTATION_FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text)
+    text = _NO_CHARACTER.sub(UNKNOWN, text)
     omitted[f"characters that their font does not name, read as {UNKNOWN}"] += text.count(UNKNOWN)
     return [Document(context.name, text)]

@@ -5,26 +5,19 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from ctypes import c_double, c_int, c_uint, create_string_buffer
+from itertools import accumulate
 from typing import Any, NamedTuple
 
-from pypdfium2 import PdfPage, PdfTextPage, raw
+from pypdfium2 import PdfDocument, PdfiumError, PdfPage, PdfTextPage, raw
 
+from argmine.errors import InputError
 from argmine_tool.formats.pdf.runs import Run, runs_of
+from argmine_tool.formats.worker import Watch
 
+MAX_CHARACTERS = 5_000_000
 _LINE_END_HYPHEN = 2  # PDFium's code for it
 # Where TeX's bitmap fonts, which do not name their characters, have their ligatures.
-_TEX_LIGATURES = {
-    11: "ff",
-    12: "fi",
-    13: "fl",
-    14: "ffi",
-    15: "ffl",
-    27: "ff",
-    28: "fi",
-    29: "fl",
-    30: "ffi",
-    31: "ffl",
-}
+_TEX_LIGATURES = {first + n: text for first in (11, 27) for n, text in enumerate(["ff", "fi", "fl", "ffi", "ffl"])}
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 
@@ -50,7 +43,21 @@ class _Glyph(NamedTuple):
     style: _Style
 
 
-def read_page(page: PdfPage) -> dict[str, Any]:
+def pages(data: bytes, watch: Watch) -> Iterator[dict[str, Any]]:
+    """Yield what is found on each page. This runs in the worker process."""
+    try:
+        with PdfDocument(data) as document:
+            counts = accumulate(page.get_textpage().count_chars() for page in watch.timing(document))
+            if any(count > MAX_CHARACTERS for count in counts):
+                raise InputError(f"it has more than the limit of {MAX_CHARACTERS:,} characters; split it")
+            yield from map(_read_page, watch.timing(document))
+    except PdfiumError as error:
+        if "password" in str(error):
+            raise InputError("it is locked with a password; save a copy without one") from error
+        raise InputError(f"it is not a PDF, or it is damaged ({error})") from error
+
+
+def _read_page(page: PdfPage) -> dict[str, Any]:
     """Return the runs of a page, turned upright, its edges, and counts of what is left out or cannot be trusted."""
     counts: Counter[str] = Counter()
     glyphs = list(_glyphs(page.get_textpage(), counts))
@@ -136,10 +143,8 @@ def _is_white(drawn: Any) -> bool:
     is_shape = raw.FPDFPath_GetDrawMode(drawn, fills, strokes) and not strokes.value
     if not (is_shape or raw.FPDFPageObj_GetType(drawn) == raw.FPDF_PAGEOBJ_TEXT):
         return False
-    return (
-        bool(raw.FPDFPageObj_GetFillColor(drawn, red, green, blue, alpha))
-        and min(red.value, green.value, blue.value) > 250
-    )
+    has_colour = raw.FPDFPageObj_GetFillColor(drawn, red, green, blue, alpha)
+    return bool(has_colour) and min(red.value, green.value, blue.value) > 250
 
 
 def _strikes(drawings: list[Box], glyphs: list[_Glyph]) -> dict[int, list[tuple[float, float]]]:

@@ -83,9 +83,8 @@ def _heads(
     def is_head(row: _Row, number: int) -> bool:
         if (from_edge := abs(row.baseline - edges[number])) > _MARGIN * (pages[number].top - pages[number].bottom):
             return False
-        if row.size > 1.1 * size and not _has_page_number(
-            row
-        ):  # as a heading is, such as "Question 2", unless it is the same throughout
+        # Large type is a heading, such as "Question 2", unless it is the same throughout.
+        if row.size > 1.1 * size and not _has_page_number(row):
             return uses(row, number) > max(1, len(pages) / 2) and not re.search(r"\d", row.text)
         return uses(row, number) > 1 or _has_page_number(row) or (from_edge < _EDGE and row.size < 0.9 * size)
 

@@ -5,13 +5,14 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
+from statistics import median_low
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")  # without digits
 _COMBINING = "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328"
 _ACCENTS = dict(zip("`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛", _COMBINING, strict=True))
 _BRACKETS = {bracket: pair for pair in ("()", "[]", "{}") for bracket in pair}
-_SPACE = 0.17  # ems, from which a gap parts two words
-CELL_GAP = 0.75  # ems, from which a gap may part two columns
+_SPACE = 0.11  # ems beyond the usual gap between letters, from which a gap separates two words
+CELL_GAP = 0.75  # ems, from which a gap may separate two columns
 
 
 @dataclass(slots=True)
@@ -56,9 +57,7 @@ def _lines(glyphs: list[Run]) -> Iterator[list[Run]]:
 def _with_accents(line: list[Run]) -> list[Run]:
     """Put on its letter each accent that is drawn as a character of its own, as by TeX, and each vowel point."""
     for index, accent in enumerate(line):
-        is_point = (
-            accent.text >= "\u0590" and RIGHT_TO_LEFT.match(accent.text) and unicodedata.combining(accent.text[0])
-        )
+        is_point = RIGHT_TO_LEFT.match(accent.text) and unicodedata.combining(accent.text[0])
         if accent.text in _ACCENTS or is_point:
             middle = (accent.left + accent.right) / 2
             for letter in line[max(0, index - 100) : index + 100]:
@@ -66,9 +65,9 @@ def _with_accents(line: list[Run]) -> list[Run]:
                     mark = _ACCENTS.get(accent.text, accent.text)
                     letter.text, accent.text = unicodedata.normalize("NFC", letter.text.replace("ı", "i") + mark), ""
                     break
-    for before, accent, letter in zip(line, line[1:], line[2:], strict=False):
-        if not accent.text:  # PDFium has judged the spaces by the accent's place
-            letter.after_space = gap(before, letter) > _SPACE * letter.size
+    for accent, letter in pairwise(line):
+        if not accent.text:  # PDFium has judged the space by the accent's place, so `_joined` must judge it anew
+            letter.after_space = False
     return [glyph for glyph in line if glyph.text]
 
 
@@ -83,9 +82,8 @@ def _in_logical_order(line: list[Run], from_right: bool) -> list[Run]:
         for text in (glyph.text for glyph in line)
     )
     # Words of the other direction are turned round, and on a line from the right so are numbers.
-    for found in re.finditer(
-        r"(?:0[0.,]*+)?L(?:[^R]*[L0])?|%?0(?:[.,:/]?0)*" if from_right else r"R(?:[^L]*R)?", kinds
-    ):
+    other_direction = r"(?:0[0.,]*+)?L(?:[^R]*[L0])?|%?0(?:[.,:/]?0)*" if from_right else r"R(?:[^L]*R)?"
+    for found in re.finditer(other_direction, kinds):
         part = line[found.start() : found.end()]
         ends = min(glyph.left for glyph in part) + max(glyph.right for glyph in part)
         for glyph in part:
@@ -101,12 +99,14 @@ def _in_logical_order(line: list[Run], from_right: bool) -> list[Run]:
 
 
 def _joined(line: list[Run]) -> list[Run]:
-    runs: list[Run] = []
-    for glyph in line:
-        run = runs[-1] if runs else None
+    """Join a line's characters. PDFium misses narrow spaces, so a gap that is wider than its neighbours is one too."""
+    runs, gaps = line[:1], [max(0, gap(*pair)) for pair in pairwise(line)]
+    for index, glyph in enumerate(line[1:]):
+        run = runs[-1]
+        if gaps[index] > _SPACE * glyph.size and run.size == glyph.size and not RIGHT_TO_LEFT.match(glyph.text):
+            glyph.after_space |= gaps[index] > median_low(gaps[max(0, index - 4) : index + 5]) + _SPACE * glyph.size
         if (
-            run
-            and (run.size, run.font) == (glyph.size, glyph.font)
+            (run.size, run.font) == (glyph.size, glyph.font)
             and abs(run.baseline - glyph.baseline) < 0.15 * run.size
             and gap(run, glyph) < CELL_GAP * run.size
             and not (glyph.after_space and re.fullmatch(r"\d+", run.text))  # which may be the number of the line

@@ -1,11 +1,12 @@
-"""PDFium in a process of its own, which ends when a file passes a limit.
+"""A process of its own for reading PDFs and workbooks, which ends when a file passes a limit.
 
-A small PDF can unpack to any size, and PDFium has no limits. The process stays for the next file. It is sent a line
-with a file's length and then the file, and answers with a line of JSON.
+A small file can unpack to any size, and the libraries have no limits. The process stays for the next file. It is sent
+a line with a function's name and a file's length and then the file, and answers with a line of JSON.
 """
 
 import atexit
 import json
+import math
 import os
 import subprocess
 import sys
@@ -14,41 +15,40 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import accumulate
+from pkgutil import resolve_name
 from typing import Any, NoReturn, Self
 
 from argmine.errors import InputError
 
 MAX_MEMORY = 512 * 2**20  # beyond the file's own size
-MAX_CHARACTERS = 5_000_000
 MAX_PAGE_SECONDS = 10  # of processor time
 MAX_SECONDS = 120
 
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def pages_of(data: bytes) -> list[dict[str, Any]]:
-    """Return what `extraction.read_page` finds on each page."""
+def run(function: str, data: bytes) -> list[Any]:
+    """Return what a generator, named as ``module:function``, yields when it is given a file's content and a `Watch`."""
     with _ONE_AT_A_TIME:
         process, answer = _process(os.getpid()), {}
         assert process.stdin and process.stdout
         try:
-            with suppress(BrokenPipeError, ValueError):  # PDFium has crashed
-                process.stdin.write(b"%d\n%b" % (len(data), data))
+            with suppress(BrokenPipeError, ValueError):  # the process has crashed
+                process.stdin.write(b"%b %d\n%b" % (function.encode(), len(data), data))
                 process.stdin.flush()
                 answer = json.loads(process.stdout.readline())
         finally:
-            if "pages" not in answer:
+            if "results" not in answer:
                 _process.cache_clear()
                 _end(process)
-    if "pages" not in answer:
+    if "results" not in answer:
         raise InputError(answer.get("refusal", "it is damaged, or unpacks to more than the memory holds"))
-    return answer["pages"]
+    return answer["results"]
 
 
 @cache
 def _process(_parent: int) -> subprocess.Popen[bytes]:
-    command = [sys.executable, "-P", "-c", f"import {__name__} as worker; worker.serve()"]
+    command = [sys.executable, "-P", "-Wignore", "-c", f"import {__name__} as worker; worker.serve()"]
     paths = {"PYTHONPATH": os.pathsep.join(sys.path)}
     # In a session of its own, so that Ctrl-C reaches only the parent.
     process = subprocess.Popen(
@@ -65,39 +65,31 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 
 def serve() -> None:
     """Answer for each file, until the parent closes standard input."""
-    from pypdfium2 import PdfDocument, PdfiumError
-
-    from argmine_tool.formats.pdf.extraction import read_page
-
-    while length := sys.stdin.buffer.readline():
+    while request := sys.stdin.buffer.readline().decode():
+        function, length = request.split()
         data = sys.stdin.buffer.read(int(length))
         try:
-            with _Watch(MAX_MEMORY + len(data)) as watch, PdfDocument(data) as document:
-                counts = accumulate(page.get_textpage().count_chars() for page in watch.timing(document))
-                if any(count > MAX_CHARACTERS for count in counts):
-                    _refuse(f"it has more than the limit of {MAX_CHARACTERS:,} characters; split it")
-                pages = [json.dumps(read_page(page)) for page in watch.timing(document)]
-        except PdfiumError as error:
-            if "password" in str(error):
-                _refuse("it is locked with a password; save a copy without one")
-            _refuse(f"it is not a PDF, or it is damaged ({error})")
+            with Watch(MAX_MEMORY + len(data)) as watch:
+                results = ",".join(map(json.dumps, resolve_name(function)(data, watch)))
+        except InputError as error:
+            _refuse(str(error))
         with suppress(BrokenPipeError):
-            print(f'{{"pages": [{",".join(pages)}]}}', flush=True)
+            print(f'{{"results": [{results}]}}', flush=True)
 
 
 def _refuse(reason: str) -> NoReturn:
     with suppress(BrokenPipeError):
         print(json.dumps({"refusal": reason}), flush=True)
-    os._exit(0)  # from either thread, and even while PDFium is at work
+    os._exit(0)  # from either thread, and even while a library is at work
 
 
-class _Watch(threading.Thread):
+class Watch(threading.Thread):
     """Ends the process if, inside a ``with`` block, it passes the limit of memory or time."""
 
     def __init__(self, memory: int) -> None:
         super().__init__(daemon=True)
         self.memory, self.finished = memory, threading.Event()
-        self.began = self.page_began = time.process_time()
+        self.deadline, self.page_deadline = time.process_time() + MAX_SECONDS, math.inf
 
     def __enter__(self) -> Self:
         self.start()
@@ -107,11 +99,11 @@ class _Watch(threading.Thread):
         self.finished.set()
 
     def timing(self, document: Iterable[Any]) -> Iterator[Any]:
-        """Yield the pages, each with its own time, and free each one after use."""
+        """Yield the pages of a PDF, each with its own time limit, and free each one after use."""
         for page in document:
+            self.page_deadline = time.process_time() + MAX_PAGE_SECONDS
             yield page
             page.close()
-            self.page_began = time.process_time()
 
     def run(self) -> None:
         import psutil
@@ -119,7 +111,5 @@ class _Watch(threading.Thread):
         while not self.finished.wait(0.02):
             if psutil.Process().memory_info().rss > self.memory:
                 _refuse(f"it unpacks to more than the limit of {MAX_MEMORY >> 20} MB; split it")
-            if time.process_time() > min(self.page_began + MAX_PAGE_SECONDS, self.began + MAX_SECONDS):
-                _refuse(
-                    f"it takes more than the limit of {MAX_PAGE_SECONDS} s a page or {MAX_SECONDS} s in all; split it"
-                )
+            if time.process_time() > min(self.deadline, self.page_deadline):
+                _refuse(f"it takes over the limit of {MAX_PAGE_SECONDS} s a page or {MAX_SECONDS} s in all; split it")
