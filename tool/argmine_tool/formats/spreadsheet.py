@@ -95,7 +95,7 @@ def _header_with(lines: list[str], separator: str, wanted: str) -> _Header | Non
         second, columns = next(rows, []), list(map(_Column, names))
         if _labels_choices(names, labels := list(map(field_name, second))):
             padded = names + [""] * (len(labels) - len(names))
-            questions = accumulate(padded, lambda left, name: name or left)
+            questions: Iterator[str] = accumulate(padded, lambda left, name: name or left)
             columns = [_Column(*pair) for pair in zip_longest(questions, labels, fillvalue="")]
             end = start + rows.line_num
         if any(wanted in (*column, column.name) for column in columns):
