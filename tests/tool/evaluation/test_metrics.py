@@ -204,3 +204,10 @@ def test_unlabelled_scores_take_stances_and_undercuts_as_links():
     report = argmine.evaluate([gold], [essay], [replace(essay, relations=())], unlabelled=True)
     assert report["edge_f1"] == report["link_f1"] == 1 and report["other"]["edge_f1_50"] == pytest.approx(2 / 3)
     assert not [key for key in report if key.startswith(("component", "relation", "type", "polarity"))]
+
+
+def test_for_morio_et_al_a_linked_premise_points_to_the_common_target_and_an_undercut_to_the_source():
+    ends = [("T2", "T1", "attack"), ("T3", "T2", "attack"), ("T4", "T1", "support"), ("T5", "T1", "support")]
+    converted = replace(debate(), relations=[Relation(f"R{n}", *each) for n, each in enumerate(ends)])
+    scores = argmine.evaluate([debate()], [converted])["morio"]
+    assert scores["Link"]["f1"] == scores["Relation F1"]["f1"] == 1

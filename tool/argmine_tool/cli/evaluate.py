@@ -58,7 +58,7 @@ def _system(report: dict[str, Any]) -> str:
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> str:
-    """Set rows as a table. The first column may hold users' labels, which stay on one line and command no terminal."""
+    """Align rows as a table. The first column may hold users' labels, so its control characters are escaped."""
     rows = [[for_terminal(row[0]).replace("\n", r"\n"), *row[1:]] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in rows)

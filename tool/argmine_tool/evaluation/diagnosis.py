@@ -17,7 +17,7 @@ def _cross_table(pairs: Iterable[tuple[str, str]]) -> pd.DataFrame:
 
 
 def fates(comparisons: Sequence[Comparison]) -> pd.DataFrame:
-    """Count by type what became of the gold components, and the predicted ones that match none of them."""
+    """Count, by type, the gold components with each outcome in `FATES`, and the spurious predicted ones."""
     pairs = []
     for each in comparisons:
         types = {guess.id: guess.type for guess in each.predicted.components}

@@ -23,7 +23,7 @@ Matches = dict[str, list[str]]  # for the id of a gold component or relation, th
 
 
 class _Item(NamedTuple):
-    """Something to be got right: a label, and the ids of the one or two parts that it concerns."""
+    """A scored item: a label, and the id of a component or the ids of a relation's two ends."""
 
     label: str
     parts: tuple[str, ...]
@@ -67,9 +67,9 @@ class Comparison:
         gold_items, predicted_items = _items(self.gold), _items(self.predicted)
         for metric, gold in gold_items.items():
             predicted = predicted_items[metric]
-            right, nearly = _paired_off(gold, predicted, exact), _paired_off(gold, predicted, half)
+            right, overlapping = _count_matches(gold, predicted, exact), _count_matches(gold, predicted, half)
             counts.update(tally(metric, right.total(), len(predicted), len(gold)))
-            counts.update(tally(f"{metric}_50", nearly.total(), len(predicted), len(gold)))
+            counts.update(tally(f"{metric}_50", overlapping.total(), len(predicted), len(gold)))
             if metric in ("component", "relation"):
                 wanted, given = Counter(item.label for item in gold), Counter(item.label for item in predicted)
                 for label in wanted | given:
@@ -86,7 +86,7 @@ class Comparison:
         return {name for ours, names in matches.items() for name in names if predicted[name] == gold[ours]}
 
     def _with_relations(self, components: Matches) -> Matches:
-        """Add the relations whose two ends match, since an undercut is right only if it points to such a one."""
+        """Add the relations whose two ends match, since an undercut is right only if its target matches."""
         incoming, between = defaultdict(list), defaultdict(list)
         for relation in self.gold.relations:
             incoming[relation.target].append(relation)
@@ -104,32 +104,32 @@ class Comparison:
         """Count types, links and polarities, which presumes `same_components`.
 
         The candidates for a link are the ordered pairs of a paragraph if `by_paragraph`, and else of the document.
-        A component that is predicted neither to support nor to attack counts as a support.
+        A predicted link across paragraphs is one more candidate. A predicted component with no polarity is a support.
         """
-        twin: dict[str, str] = {}  # from a predicted component's id to a gold one's
+        gold_id: dict[str, str] = {}  # from a predicted component's id to a gold one's
         for name, matches in self.exact.items():
-            twin[next(other for other in matches if other not in twin)] = name
+            gold_id[next(other for other in matches if other not in gold_id)] = name
         types = {each.id: each.type for each in self.gold.components}
         guessed = self.predicted.components
-        counts = tally_types([types[twin[each.id]] for each in guessed], [each.type for each in guessed])
+        counts = tally_types([types[gold_id[each.id]] for each in guessed], [each.type for each in guessed])
 
-        links = {(twin[source], twin[target]) for source, target in _linked_pairs(self.predicted)}
+        links = {(gold_id[source], gold_id[target]) for source, target in _linked_pairs(self.predicted)}
         paragraph = _paragraph_numbers(self.gold) if by_paragraph else dict.fromkeys(types, 0)
         candidates = sum(size * (size - 1) for size in Counter(paragraph.values()).values())
-        strays = sum(paragraph[source] != paragraph[target] for source, target in links)
-        counts.update(tally_pairs(_linked_pairs(self.gold), links, candidates + strays))
+        across_paragraphs = sum(paragraph[source] != paragraph[target] for source, target in links)
+        counts.update(tally_pairs(_linked_pairs(self.gold), links, candidates + across_paragraphs))
 
-        sides, guesses = _polarities(self.gold), {twin[name]: to for name, to in _polarities(self.predicted).items()}
+        sides, guesses = _polarities(self.gold), {gold_id[name]: to for name, to in _polarities(self.predicted).items()}
         counts.update(tally_labels(sides.values(), (guesses.get(name, f"polarity_{SUPPORT}") for name in sides)))
         return counts
 
 
 def count_table(found: Iterable[Comparison], given: Sequence[Comparison] = ()) -> pd.DataFrame:
-    """A row of counts for each document: the `counts` of those `found`, and the `paper_counts` of those `given`.
+    """A row for each document: `counts` of parses from raw text, and `paper_counts` of those with `given` spans.
 
     Where all the gold is of one class, a constant answer would score 1. Such a task is not counted, so it has no score.
     """
-    by_paragraph = all(links_stay_in_paragraphs(each.gold) for each in given)
+    by_paragraph = all(_links_stay_in_paragraphs(each.gold) for each in given)
     tallies = ((each.gold.id, each.counts()) for each in found)
     table = by_document(chain(tallies, ((each.gold.id, each.paper_counts(by_paragraph)) for each in given)))
     for task in ("^type_", "^(no_)?link ", "^polarity_"):
@@ -140,14 +140,13 @@ def count_table(found: Iterable[Comparison], given: Sequence[Comparison] = ()) -
     return table
 
 
-def links_stay_in_paragraphs(document: Document) -> bool:
-    """Whether both ends of every link are in one paragraph."""
+def _links_stay_in_paragraphs(document: Document) -> bool:
     paragraph = _paragraph_numbers(document)
     return all(paragraph[source] == paragraph[target] for source, target in _linked_pairs(document))
 
 
 def positions(document: Document) -> dict[str, frozenset]:
-    """Each component as the places of its characters in the squeezed text, or an implicit one as its wording."""
+    """Each component as its character offsets in the text without white space, or an implicit one as its wording."""
     place = [0, *accumulate(not character.isspace() for character in document.text)]
     return {
         each.id: frozenset(at for start, end in each.spans for at in range(place[start], place[end]))
@@ -175,7 +174,7 @@ def _items(document: Document) -> dict[str, list[_Item]]:
     }
 
 
-def _paired_off(gold: list[_Item], predicted: list[_Item], matches: Matches) -> Counter[str]:
+def _count_matches(gold: list[_Item], predicted: list[_Item], matches: Matches) -> Counter[str]:
     """How many items of each label can be paired one to one: a maximum bipartite matching."""
     places = defaultdict(list)
     for index, item in enumerate(predicted):

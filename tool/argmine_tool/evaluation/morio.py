@@ -39,13 +39,11 @@ def _overlap(metric: str, gold: set, predicted: set) -> Tally:
 
 
 def _items(document: Document) -> dict[str, set[tuple[Any, str]]]:
-    """Each component and relation as its place and its label. An undercut or a linked premise is taken as its link."""
-    place = positions(document)
+    """Each component and relation as its place and its label. A linked premise points to the group's target."""
+    place, links = positions(document), document.links(to_partner=False)
     return {
         "Component": {
             (place[each.id], f"{each.type}:{each.attributes.get(STANCE, '').lower()}") for each in document.components
         },
-        "Relation": {
-            ((place[each.source], place[each.target]), edge_label(each.relation)) for each in document.links()
-        },
+        "Relation": {((place[each.source], place[each.target]), edge_label(each.relation)) for each in links},
     }

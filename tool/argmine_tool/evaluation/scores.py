@@ -60,7 +60,7 @@ def evaluate(
     resampling = Resampling([document.id for document in gold])
     draws = [resampling.scores([[table]], f1_scores) for table in tables]
     report, *second_report = (
-        _report(table, scores) | {"morio": {} if unlabelled else _as_morio(*pair, resampling)}
+        _report(table, scores) | {"morio": {} if unlabelled else _morio_scores(*pair, resampling)}
         for table, scores, pair in zip(tables, draws, pairs, strict=True)
     )
     if other is not None:
@@ -82,7 +82,7 @@ def paired(
     """The gold documents and their predictions, checked and in the same order."""
     if not gold:
         raise InputError("there is no gold document")
-    system = _pair_up(gold, _respelled(as_documents(predicted), gold))
+    system = _pair_up(gold, _in_gold_case(as_documents(predicted), gold))
     if not any(document.components for document in gold):
         raise InputError("the gold documents have no component; are their annotation files beside them?")
     if unlabelled:
@@ -93,7 +93,7 @@ def paired(
 
 
 def counts_by_document(gold: Sequence[Document], system: Sequence[Document], unlabelled: bool) -> pd.DataFrame:
-    """A row of counts for each of the `paired` documents. The papers' scores are counted only if all spans agree."""
+    """A row of counts for each of the `paired` documents. Types, links and polarity count only if all spans agree."""
     found = list(map(Comparison, gold, system))
     table = count_table(found, found if all(each.same_components for each in found) else ())
     return table.filter(regex="^(edge|span|link|no_link)[ _]") if unlabelled else table
@@ -126,7 +126,7 @@ def _pair_up(gold: Sequence[Document], predicted: Sequence[Document]) -> list[Do
     for each in predicted:
         if each.id not in found:
             by_text[squeezed(each.text)].append(each)
-    _refuse_ambiguity([each for each in gold if each.id not in found], by_text)
+    _reject_ambiguous_copies([each for each in gold if each.id not in found], by_text)
     for name, text in texts.items():
         if name not in found and text and by_text[text]:
             found[name] = by_text[text].popleft()
@@ -136,12 +136,12 @@ def _pair_up(gold: Sequence[Document], predicted: Sequence[Document]) -> list[Do
         "have no prediction": missing - extra,
         "have no gold document": extra - missing,
     }
-    if told := [f"{len(names)} {fault} ({_some(names)})" for fault, names in faults.items() if names]:
-        raise InputError("the documents do not pair up: " + "; ".join(told))
+    if messages := [f"{len(names)} {fault} ({_first_few(names)})" for fault, names in faults.items() if names]:
+        raise InputError("the documents do not pair up: " + "; ".join(messages))
     return [found[name] for name in texts]
 
 
-def _refuse_ambiguity(gold: list[Document], predicted: Mapping[str, Sequence[Document]]) -> None:
+def _reject_ambiguous_copies(gold: list[Document], predicted: Mapping[str, Sequence[Document]]) -> None:
     """Copies of one text may be paired in any order only if, on one side or the other, they all have the same graph."""
 
     def differ(copies: Sequence[Document]) -> bool:
@@ -153,13 +153,13 @@ def _refuse_ambiguity(gold: list[Document], predicted: Mapping[str, Sequence[Doc
     unclear = {each.id for text, same in by_text.items() if differ(same) and differ(predicted[text]) for each in same}
     if unclear:
         raise InputError(
-            f"{len(unclear)} gold documents repeat a text with different annotations ({_some(unclear)}), and no "
+            f"{len(unclear)} gold documents repeat a text with different annotations ({_first_few(unclear)}), and no "
             "prediction has their ids, so it is unknown which belongs to which. Give the predictions the gold ids"
         )
 
 
 def _graph(document: Document) -> tuple:
-    """All of a document that bears on a score."""
+    """The fields of a document that affect a score."""
     places = positions(document)
     return (
         *((each.id, each.type, places[each.id], each.attributes.get(STANCE)) for each in document.components),
@@ -167,7 +167,7 @@ def _graph(document: Document) -> tuple:
     )
 
 
-def _some(names: set[str]) -> str:
+def _first_few(names: set[str]) -> str:
     return ", ".join(sorted(names)[:3]) + (", ..." if len(names) > 3 else "")
 
 
@@ -175,7 +175,7 @@ def _types(documents: Sequence[Document]) -> set[str]:
     return {component.type for document in documents for component in document.components}
 
 
-def _respelled(system: Sequence[Document], gold: Sequence[Document]) -> list[Document]:
+def _in_gold_case(system: Sequence[Document], gold: Sequence[Document]) -> list[Document]:
     """A system's documents with their types in the gold documents' letter case."""
     types = _types(gold)
     by_fold = {name.casefold(): name for name in sorted(types)}
@@ -196,7 +196,7 @@ def without_labels(document: Document) -> Document:
     return replace(document, components=tuple(components), relations=tuple(links))
 
 
-def _as_morio(gold: Sequence[Document], system: Sequence[Document], resampling: Resampling) -> dict[str, Any]:
+def _morio_scores(gold: Sequence[Document], system: Sequence[Document], resampling: Resampling) -> dict[str, Any]:
     table = by_document((ours.id, morio.counts(ours, theirs)) for ours, theirs in zip(gold, system, strict=True))
     found = estimate(resampling.scores([[table]], morio.scores))
     return {name: _with_interval(found, name) for name in found.value.index}
