@@ -74,8 +74,9 @@ def test_unlabelled_ignores_the_labels():
 def test_bad_input_is_named(table):
     with pytest.raises(InputError, match=r"^system 'short': .*1 have no prediction"):
         compare(GOLD, {"whole": GOLD, "short": GOLD[1:]})
-    with pytest.raises(InputError, match="name the systems"):
-        compare(GOLD, [GOLD])
+    for systems in ([GOLD], {}):
+        with pytest.raises(InputError, match="name the systems"):
+            compare(GOLD, systems)
     with pytest.raises(InputError, match=r"no system has a score 'edge'; there are .*edge_f1"):
         table.to_latex(metrics=["edge"])
     with pytest.raises(InputError, match="LaTeX label"):
@@ -98,3 +99,16 @@ def test_the_latex_compiles(tmp_path):
     (tmp_path / "paper.tex").write_text(f"{preamble}\n{body}\\end{{document}}", "utf-8")
     done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "paper"], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stdout.decode(errors="replace")
+
+
+def test_a_score_that_some_run_lacks_is_left_out():
+    claims = [each.without(r.id for r in each.relations) for each in GOLD[:2]]
+    assert compare(claims, {"no links in the gold": claims}).shown == ["type_macro_f1"]
+    parsed = [each.without([each.components[-1].id]) for each in GOLD[:2]]
+    assert "type_macro_f1" not in compare(GOLD[:2], {"seeds": [GOLD[:2], parsed]}).metrics
+
+
+def test_the_caption_speaks_of_seeds_only_if_there_are_several(table):
+    markdown = table.to_markdown(metrics="edge_f1")
+    assert markdown.startswith("Scores on 30 documents.") and "over seeds" not in markdown and "±" not in markdown
+    assert "over seeds" in compare(GOLD[:2], {"seeds": [GOLD[:2], GOLD[:2]]}).to_markdown()

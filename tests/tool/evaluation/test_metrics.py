@@ -12,10 +12,10 @@ from argmine.corpora.bundled import marked_up
 from argmine.errors import InputError, Notice
 from argmine_tool.evaluation import diagnosis
 from argmine_tool.evaluation.matching import Comparison, count_table, positions
-from argmine_tool.evaluation.scores import headline, in_words
+from argmine_tool.evaluation.scores import RAW_TEXT, headline, in_words
 from oracles import most_matches
 from strategies import documents
-from support import debate
+from support import debate, notes
 
 TOKEN_SPANS = st.lists(st.tuples(st.integers(0, 5), st.integers(1, 4), st.sampled_from("AB")), max_size=5)
 
@@ -66,13 +66,13 @@ def test_support_and_attack_are_scored_for_premises_and_claims_whatever_their_ta
 def test_the_kinds_of_mistake():
     gold = marked_up("d", "[M Go home]. [C+ It is late now], [P+2 it is dark], [P+3 owls call], [P+2 we yawn]. Yes.")
     raw = marked_up("d", "[M Go home]. It [C+ is late now], [C+ it is dark], [P-3 owls call], we yawn. [C+ Yes].")
-    sure = [replace(each, confidence=0.9) for each in raw.components]
+    sure = [replace(each, confidence=1.0) for each in raw.components]
     found = [Comparison(gold, replace(raw, components=sure, relations=[replace(raw.relations[0], confidence=0.5)]))]
     assert diagnosis.fates(found).T.to_dict("list") == {
         "Claim": [0, 0, 1, 0, 1], "MajorClaim": [1, 0, 0, 0, 0], "Premise": [1, 1, 0, 1, 0]
     }  # fmt: skip
     assert diagnosis.confusions(found).loc["Premise"].to_dict() == {"Claim": 1, "MajorClaim": 0, "Premise": 1}
-    assert diagnosis.calibration(found).T.to_dict("list") == {"component 4": [5, 2, 4.5], "relation 2": [1, 0, 0.5]}
+    assert diagnosis.calibration(found).T.to_dict("list") == {"component 4": [5, 2, 5], "relation 2": [1, 0, 0.5]}
     given = replace(gold, relations=[replace(each, target="T2") for each in gold.relations])
     assert diagnosis.links_by_offset([Comparison(gold, given)]).to_dict("list") == {
         "found": [1, 0, 1, 0, 0], "missed": [0, 0, 1, 0, 0]
@@ -109,9 +109,9 @@ def test_two_systems():
 def test_documents_that_do_not_pair_up():
     a, b, c = corpora.load("sample")[:3]
     for gold, predicted, message in [
-        ([a, b], [a], r"1 have no prediction \(sample02\)"),
-        ([a], [a, c], "1 have no gold document"),
-        ([a], [replace(b, id=a.id)], "different texts"),
+        ([a, b], [a], r"pair up: 1 have no prediction \(sample02\)$"),
+        ([a], [a, c], r"pair up: 1 have no gold document \(sample03\)$"),
+        ([a], [replace(b, id=a.id)], r"pair up: 1 have different texts on the two sides \(sample01\)$"),
         ([a, a], [a, a], "two gold documents"),
         ([Document("d", "Go")], [Document("d", "Go")], "no component"),
         ("gold.jsonl", [a], "argmine.read"),
@@ -141,6 +141,11 @@ def test_copies_of_a_text_are_not_paired_by_chance():
     with pytest.raises(InputError, match=r"repeat a text .*\(a, b\)"):
         argmine.evaluate([one, two], [replace(two, id="x"), replace(one, id="y")])
     assert argmine.evaluate([one, two], [two, replace(one, id="y")])["span_f1"] == 1
+    assert (
+        argmine.evaluate([one, two, replace(one, id="c")], [two, replace(one, id="x"), replace(one, id="y")])["span_f1"]
+        == 1
+    )
+    assert counts_of([one, replace(one, id="b")], [replace(one, id="x"), replace(two, id="y")], "span_f1") == (2, 1, 2)
     same_parse = [replace(one, id=name) for name in "xy"]
     assert argmine.evaluate([one, two], same_parse)["counts"]["span_f1"] == {"tp": 2, "fp": 2, "fn": 1}
 
@@ -204,6 +209,7 @@ def test_unlabelled_scores_take_stances_and_undercuts_as_links():
     report = argmine.evaluate([gold], [essay], [replace(essay, relations=())], unlabelled=True)
     assert report["edge_f1"] == report["link_f1"] == 1 and report["other"]["edge_f1_50"] == pytest.approx(2 / 3)
     assert not [key for key in report if key.startswith(("component", "relation", "type", "polarity"))]
+    assert report["morio"] == {}
 
 
 def test_for_morio_et_al_a_linked_premise_points_to_the_common_target_and_an_undercut_to_the_source():
@@ -211,3 +217,87 @@ def test_for_morio_et_al_a_linked_premise_points_to_the_common_target_and_an_und
     converted = replace(debate(), relations=[Relation(f"R{n}", *each) for n, each in enumerate(ends)])
     scores = argmine.evaluate([debate()], [converted])["morio"]
     assert scores["Link"]["f1"] == scores["Relation F1"]["f1"] == 1
+
+
+def counts_of(gold, predicted, metric):
+    return tuple(argmine.evaluate(gold, predicted)["counts"][metric].values())
+
+
+TWO_PARAGRAPHS = "[C Go], [P+1 it is late].\n[C Sing], [P+{} owls call], [P+3 we yawn]."
+
+
+def test_a_predicted_link_across_paragraphs_is_one_more_candidate_pair():
+    gold, crossing = (marked_up("d", TWO_PARAGRAPHS.format(target)) for target in (3, 1))
+    # Of the 2 + 6 pairs within paragraphs, 5 are no link. The ninth pair is a no-link that was missed.
+    assert counts_of([gold], [crossing], "no_link_f1") == (5, 1, 1)
+
+
+def test_one_gold_link_across_paragraphs_makes_all_pairs_of_every_document_candidates():
+    gold = [marked_up(f"d{target}", TWO_PARAGRAPHS.format(target)) for target in (3, 1)]
+    assert counts_of(gold, gold, "no_link_f1") == (2 * (5 * 4 - 3), 0, 0)
+
+
+def test_implicit_propositions_match_by_wording_and_share_a_paragraph():
+    def with_implicit(*wordings):
+        plain = marked_up("d", "[C Go], [P+1 it is late].")
+        implicit = [Component(f"I{number}", "Premise", each) for number, each in enumerate(wordings)]
+        return [replace(plain, components=[*plain.components, *implicit])]
+
+    gold = with_implicit("Late is bad", "Owls bite")
+    assert counts_of(gold, with_implicit("late  is BAD", "Owls sing"), "span_f1") == (3, 1, 1)
+    assert counts_of(gold, gold, "no_link_f1") == (3, 0, 0)
+
+
+def test_a_loop_is_no_link_and_components_with_equal_spans_are_paired_one_to_one():
+    plain = marked_up("d", "[C Go], [P+1 it is late].")
+    copy, loop = replace(plain.components[0], id="T3", type="Premise"), Relation("R9", "T1", "T1", "supports")
+    gold = [replace(plain, components=[*plain.components, copy], relations=[*plain.relations, loop])]
+    assert counts_of(gold, gold, "link_f1") == (1, 0, 0) and counts_of(gold, gold, "type_premise_f1") == (2, 0, 0)
+
+
+def test_a_label_counts_in_documents_where_only_one_side_has_it():
+    gold = [marked_up("a", "[C Go], [P-1 we sing]."), marked_up("b", "[C Stay], [P+1 we eat].")]
+    guess = [marked_up("a", "[C Go], [P+1 we sing]."), marked_up("b", "[C Stay], [P+1 we eat].")]
+    report = argmine.evaluate(gold, guess)
+    assert report["labels"]["relation"]["attack"]["fn"] == 1
+    assert report["morio"]["Relation Macro"]["f1"] == pytest.approx((0 + 2 / 3) / 2)
+
+
+def test_a_predicted_class_gives_no_score_to_gold_of_one_class():
+    gold, guess = marked_up("d", "[C Go], [P+1 it is late]."), marked_up("d", "[C Go], [P-1 it is late].")
+    assert argmine.evaluate([gold], [guess])["polarity_macro_f1"] is None
+
+
+def test_the_case_of_a_stance_does_not_decide_a_score():
+    gold = marked_up("d", "[C+ Go].")
+    shouted = replace(gold, components=[replace(gold.components[0], type="CLAIM", attributes={"Stance": "FOR"})])
+    report = argmine.evaluate([gold], [shouted])
+    assert report["relation_f1"] == report["morio"]["Component F1"]["f1"] == 1
+
+
+def test_a_type_with_a_slash_in_its_name_is_scored_like_any_other():
+    plain = marked_up("d", "[C Go], [P+1 it is late].")
+    gold = [replace(plain, components=[replace(plain.components[0], type="Fact/Value"), plain.components[1]])]
+    report = argmine.evaluate(gold, gold, gold)
+    assert report["type_fact/value_f1"] == 1 and report["difference"]["type_fact/value_f1"]["value"] == 0
+
+
+def test_right_at_half_overlap():
+    found = Comparison(*(marked_up("d", each) for each in ("[C Go], [P+1 it is late].", "[C Go], it [P+1 is late].")))
+    assert (found.right(), found.right(at_half=True)) == ({"T1"}, {"T1", "T2", "R1"})
+
+
+def test_a_document_without_components_is_scored_and_an_empty_system_gets_no_note():
+    gold = [marked_up("a", "[C Go]."), Document("b", "Hello.")]
+    with notes() as found:
+        assert counts_of(gold, gold, "span_f1") == (1, 0, 0)
+        assert counts_of(gold, [Document("a", "Go."), gold[1]], "span_f1") == (0, 0, 1)
+    assert not found
+
+
+def test_two_systems_are_tested_on_the_scores_that_both_have():
+    gold = [marked_up(f"d{number}", "[C Go], [P+1 it is late].") for number in range(8)]
+    other = [marked_up(each.id, "[M Go], it [P+1 is late].") for each in gold]
+    difference = argmine.evaluate(gold, other, gold)["difference"]
+    assert set(difference) == {f"{name}_f1{half}" for name in RAW_TEXT for half in ("", "_50")}
+    assert difference["component_f1"]["value"] == -1 and difference["component_f1"]["p"] < 0.02
