@@ -13,7 +13,9 @@ from argmine.corpora.bundled import marked_up
 from argmine.errors import ArgmineError, InputError, Notice
 from argmine_papers.lab.reproduce import find_notebooks
 from argmine_papers.lab.session import Session
+from argmine_tool.frames import states
 from argmine_tool.io import own_texts as texts
+from chat_server import first_is_claim, serving, text_of
 from support import debate, hostile, save
 
 pytestmark = pytest.mark.slow
@@ -97,12 +99,36 @@ def test_each_run_keeps_the_corrections_and_parses_the_rest_anew(tmp_path, run_a
         assert corrected.components[0].confidence is None and reparsed.components[0].confidence
 
 
+def test_a_language_model_parses_a_table_from_which_a_row_and_a_column_are_then_removed(tmp_path, run_all):
+    answers = ["Shut it. It is loud.", "Keep it. We need it.", "Fix it. It leaks.", "Refused."]
+    table = pd.DataFrame({"text": answers, "group": "young", "email": "ann@example.org"})
+    folder, out = tmp_path / "corrected", tmp_path / "out"
+    given = {"path": tmp_path / "a.csv", "model": "chat:small", "save": out, "corrections": folder, "show": "group"}
+    with serving(
+        lambda request: first_is_claim(request, finish="length" if text_of(request) == "Refused." else "stop")
+    ) as server:
+        table.to_csv(given["path"], index=False)
+        shown = run_all("10", **given, endpoint=server.url)
+        assert "skipped a-4" in shown and "Saved 3 as parsed and unchecked" in shown and "ann@" not in shown
+        session = argmine.edit(save=folder)._session
+        session.turn(1)
+        assert session.unchecked == ["T1", "T2", "R1"]
+        session.finish()
+        table.drop(index=0, columns="email").to_csv(given["path"], index=False)
+        run_all("10", **given, endpoint=server.url)
+    for documents in (argmine.read(folder), argmine.read(out / "parses.jsonl")):
+        assert [(each.id, each.text) for each in documents] == [("a-1", answers[1]), ("a-2", answers[2])]
+        assert states(documents)[0] == "finished"
+    written = "".join(file.read_text() for file in [*folder.iterdir(), *out.iterdir()])
+    assert "young" in written and "ann@" not in written and "Shut it" not in written
+
+
 def test_the_saved_parses_follow_the_editor(tmp_path):
     documents, folders = [parsed(debate())], (str(tmp_path / "out"), str(tmp_path / "corrected"))
     editor = argmine.edit(documents, save=folders[1])
     editor.on_save = texts.saving_again(documents, *folders)
-    editor._obey("remove", [])
-    editor._obey("finish", [])
+    editor._handle_command("remove", [])
+    editor._handle_command("finish", [])
     for thread in threading.enumerate():
         if isinstance(thread, threading.Timer):
             thread.join()

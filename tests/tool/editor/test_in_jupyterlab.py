@@ -20,7 +20,7 @@ from argmine import Document
 from argmine.corpora.bundled import marked_up
 from argmine.errors import Notice
 from editing import graph, parsed, saved
-from support import HOSTILE, hostile, save
+from support import HOSTILE, ROOT, hostile, save
 
 pytestmark = pytest.mark.slow
 
@@ -30,8 +30,11 @@ SESSION = f"{NOTEBOOK}?.sessionContext"
 
 
 @pytest.fixture(scope="module")
-def lab(browser, tmp_path_factory):
-    """Open a notebook in a JupyterLab of our own, on loopback. Returns the browser's tab and the notebook's folder."""
+def notebook(browser, tmp_path_factory):
+    """A notebook in a JupyterLab of our own, on loopback. Returns the browser's tab and the notebook's folder.
+
+    All tests share the tab and its kernel, because starting them takes longer than any test.
+    """
     root, state = tmp_path_factory.mktemp("notebooks"), tmp_path_factory.mktemp("jupyter")
     offline = {"news_url": None, "check_for_updates_class": "jupyterlab.NeverCheckForUpdate"}
     settings = {
@@ -44,38 +47,29 @@ def lab(browser, tmp_path_factory):
     environment = os.environ | dict.fromkeys(folders, str(state))
     with (state / "log").open("w") as log:
         server = subprocess.Popen([sys.executable, "-m", "jupyterlab"], env=environment, stdout=log, stderr=log)
-
-    def open_notebook(name, *cells):
+    output = nbformat.v4.new_output("display_data", {"text/html": parsed()._repr_html_()})
+    untrusted = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(outputs=[output])])
+    untrusted.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(untrusted, root / "editor.ipynb")
+    try:
         while not list(state.glob("jpserver-*-open.html")):
             assert server.poll() is None, (state / "log").read_text()
             time.sleep(0.2)
         address = json.loads(next(state.glob("jpserver-*.json")).read_text())
-        notebook = nbformat.v4.new_notebook(cells=list(cells))
-        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-        nbformat.write(notebook, root / name)
         tab = browser.new_page(viewport={"width": 1366, "height": 1000})
         tab.set_default_timeout(PATIENCE)
-        tab.goto(f"{address['url']}doc/tree/{name}?token={address['token']}")
+        tab.goto(f"{address['url']}doc/tree/editor.ipynb?token={address['token']}")
         tab.wait_for_function(f"{SESSION}?.kernelDisplayStatus === 'idle'")
-        return tab, root
-
-    expect.set_options(timeout=PATIENCE)
-    yield open_notebook
-    expect.set_options(timeout=None)
-    # JupyterLab's own shutdown can wait for ever on its kernels, and nothing here needs to be kept.
-    kernels = psutil.Process(server.pid).children(recursive=True)
-    for process in [server, *kernels]:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            process.kill()
-    server.wait()
-
-
-@pytest.fixture(scope="module")
-def notebook(lab):
-    """One tab and one kernel for most tests, because starting them takes longer than any test."""
-    tab, root = lab("editor.ipynb", nbformat.v4.new_code_cell(), nbformat.v4.new_markdown_cell("The end"))
-    tab.evaluate("jupyterapp.commands.commandExecuted.connect((_, {id}) => window.commands?.push(id))")
-    return tab, root
+        tab.evaluate("jupyterapp.commands.commandExecuted.connect((_, {id}) => window.commands?.push(id))")
+        expect.set_options(timeout=PATIENCE)
+        yield tab, root
+    finally:
+        expect.set_options(timeout=None)
+        # JupyterLab's own shutdown can wait for ever on its kernels, and nothing here needs to be kept.
+        for process in [server, *psutil.Process(server.pid).children(recursive=True)]:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+        server.wait()
 
 
 @pytest.fixture
@@ -86,22 +80,43 @@ def edit(notebook, request):
 
     def edit(*documents, then=""):
         argmine.write(documents, root / f"{name}.jsonl")
-        run(tab, f"import argmine\neditor = argmine.edit('{name}.jsonl', save='{name}')\n{then}\neditor")
+        set_cells(tab, f"import argmine\neditor = argmine.edit('{name}.jsonl', save='{name}')\n{then}\neditor")
+        run(tab)
         return tab, root / name
 
     return edit
 
 
-def run(tab, code):
-    tab.evaluate("jupyterapp.commands.execute('notebook:clear-all-cell-outputs')")
-    expect(tab.locator(".argmine-editor")).to_have_count(0)
-    tab.evaluate(f"code => {NOTEBOOK}.model.cells.get(0).sharedModel.setSource(code)", code)
-    tab.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => {})")
+def set_cells(tab, *sources):
+    cells = [{"cell_type": "code", "source": each, "metadata": {"trusted": True}} for each in sources]
+    tab.evaluate(
+        f"""cells => {{
+            const model = {NOTEBOOK}.model.sharedModel, old = model.cells.length;
+            model.insertCells(old, [...cells, {{cell_type: "markdown", source: "The end"}}]);
+            model.deleteCellRange(0, old);
+        }}""",
+        cells,
+    )
+
+
+def run(tab, command="run-all-cells"):
+    """Run cells, and wait for a new editor."""
+    tab.evaluate("document.querySelector('.argmine-editor')?.classList.add('old')")
+    tab.evaluate(f"jupyterapp.commands.execute('notebook:{command}').then(() => {{}})")
+    expect(tab.locator(".argmine-editor.old")).to_have_count(0)
     wait_until_saved(tab)
 
 
 def wait_until_saved(tab):
     expect(tab.locator(".argmine-editor .status")).to_contain_text("Saved")
+
+
+def wait_until(tab, condition):
+    for _ in range(PATIENCE // 20):
+        if condition():
+            return
+        tab.wait_for_timeout(20)
+    pytest.fail("timed out")
 
 
 def press(tab, *keys):
@@ -142,28 +157,54 @@ def drag_over(tab, words):
     tab.mouse.up()
 
 
-def test_parse_correct_restart_and_train(notebook, tiny_model, tmp_path):
+def test_the_inline_view_is_readable_untrusted_and_live_once_run(notebook):
+    """The first test in the shared tab, while it still shows the notebook as it was opened."""
+    tab, _ = notebook
+    expect(tab.locator(".argmine mark")).to_have_count(3)
+    assert tab.locator(".jp-OutputArea style").count() == 0
+    expect(tab.locator(".argmine mark").first).not_to_have_css("background-color", "rgba(0, 0, 0, 0)")
+    assert "T3 Premise 30% + supports 50% → T2\nowls call" in tab.inner_text(".argmine li li li")
+
+    set_cells(tab, "import argmine\nargmine.corpora.load('sample')[0]")
+    tab.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => {})")
+    tab.click("[data-live] mark")
+    expect(tab.locator(".box.chosen")).to_have_count(1)
+
+
+def test_notebook_10_correct_rerun_restart_and_train(notebook, tiny_model, tmp_path):
     tab, root = notebook
     texts = [each.text for each in argmine.corpora.load("sample")[:2]]
-    argmine.write(argmine.load(tiny_model).parse_all(texts), root / "parses.jsonl")
-    code = "import argmine\nargmine.edit('parses.jsonl', save='corrected')"
-    run(tab, code)
+    columns = {"group": "owls", "email": "ann@example.org"}
+    argmine.write([replace(each, metadata=columns) for each in argmine.load(tiny_model).parse_all(texts)], root / "in")
+    cells = nbformat.read(ROOT / "notebooks/10-parse-your-text.ipynb", as_version=4).cells
+    parameters, *code = [each.source for each in cells if each.cell_type == "code"]
+    for name, value in {"path": "in", "save": "out", "corrections": "corrected", "show": "group"}.items():
+        parameters = parameters.replace(f'\n{name} = ""', f'\n{name} = "{value}"')
+    set_cells(tab, parameters, *code)
+    run(tab)
     before = saved(root / "corrected")["text-1"]
     least = min(before.components + before.relations, key=lambda each: each.confidence)
     expect(tab.locator(".item b")).to_have_text(least.id)
-    tab.click('.box[data-n="0"]', position={"x": 9, "y": 9})
+    expect(tab.locator(".argmine-editor .columns")).to_have_text("group: owls")
+    assert "ann@" not in tab.content()
+
+    number = next(number for number, each in enumerate(code, 1) if "argmine.edit(" in each)
+    tab.evaluate(f"jupyterapp.shell.currentWidget.content.activeCellIndex = {number}")
+    run(tab, "run-cell")
+    tab.click('.argmine-editor .box[data-n="0"]', position={"x": 9, "y": 9})
     tab.fill(".item input", "Thesis")
     press(tab, "Enter", "f")
     expect(tab.locator(".status")).to_contain_text("1 of 2 finished")
+    wait_until(tab, lambda: saved(root / "out/parses.jsonl")["text-1"] == saved(root / "corrected")["text-1"])
 
     tab.evaluate(f"{SESSION}.restartKernel()")
-    expect(tab.locator(".argmine-editor .status")).to_contain_text("Run the cell again")
-    run(tab, code)
+    expect(tab.locator(".argmine-editor .status")).to_contain_text("choose Run All Cells")
+    run(tab)
     assert tab.locator(".argmine-editor option").all_inner_texts() == ["✓ text-1", "○ text-2"]
     expect(tab.locator(".argmine-editor select")).to_have_value("○ text-2")
     tab.select_option(".argmine-editor select", index=0)
-    expect(tab.locator('.box[data-n="0"]')).to_contain_text("Thesis")
-    expect(tab.locator(".confidence")).to_have_count(0)
+    expect(tab.locator('.argmine-editor .box[data-n="0"]')).to_contain_text("Thesis")
+    expect(tab.locator(".argmine-editor .confidence")).to_have_count(0)
 
     with pytest.warns(Notice, match="finished, and are left out: text-2"):
         parser = argmine.train(root / "corrected", tmp_path, start=tiny_model, epochs=1, say=lambda _: None)
@@ -173,7 +214,7 @@ def test_parse_correct_restart_and_train(notebook, tiny_model, tmp_path):
 def test_every_correction_by_mouse(edit):
     text = "😀 Go\r\nhome.\r\n\r\nIt is late. Owls call. We yawn."  # offsets count code points, and every line end
     tab, folder = edit(Document("d", text, metadata={"group": "owls"}))
-    assert "No argument found" in tab.inner_text(".graph") and tab.inner_text(".columns") == "group: owls"
+    assert "No argument found" in tab.inner_text(".graph") and "owls" not in tab.inner_text(".argmine-editor")
     for words, kind in {"home": "MajorClaim", "It is late": "Claim", "Owls": "Premise"}.items():
         drag_over(tab, words)
         click(tab, kind)
@@ -254,17 +295,19 @@ def test_typing_in_the_text_changes_nothing(edit):
         assert saved(folder) == before and tab.text_content(".argmine-editor .text") == parsed().text
 
 
-@pytest.mark.parametrize("part", [".legend", ".status", ".item b", "button:disabled", "summary", ".text"])
-def test_no_key_reaches_jupyterlab_wherever_she_has_clicked(edit, part):
+def test_no_key_reaches_jupyterlab_after_a_click_on_any_part(edit):
     tab, _ = edit(parsed())
-    tab.locator(f".argmine-editor {part}").first.click(force=True)
-    tab.evaluate("window.commands = []")
-    for key in [*"abxddm1", "Shift+Enter", "Escape", "Escape", *"ax"]:
-        tab.keyboard.press(key)
-    assert [each for each in tab.evaluate("commands") if each.startswith("notebook:")] == []
+    for part in [".item b", "button:disabled", ".legend", ".status", "summary", ".text"]:
+        tab.evaluate(f"{NOTEBOOK}.content.activeCell.node.focus()")
+        assert tab.locator(".argmine-editor:focus-within").count() == 0
+        tab.locator(f".argmine-editor {part}").first.click(force=True)
+        tab.evaluate("window.commands = []")
+        for key in [*"abxddm1", "Shift+Enter", "Escape", "Escape", *"ax"]:
+            tab.keyboard.press(key)
+        assert [each for each in tab.evaluate("commands") if each.startswith("notebook:")] == [], part
 
 
-def test_she_keeps_her_place_in_a_long_text(edit):
+def test_the_panes_and_the_caret_keep_their_place_in_a_long_text(edit):
     essay = marked_up("long", "\n\n".join(f"[C Claim number {n} stands]. Filler {n}." for n in range(1, 61)))
     components = [replace(each, confidence=0.2 if each.id == "T50" else 0.9) for each in essay.components]
     tab, folder = edit(replace(essay, components=components))
@@ -284,31 +327,52 @@ def test_she_keeps_her_place_in_a_long_text(edit):
     assert [each.text for each in saved(folder)["long"].components[-2:]] == ["Filler", "51"]
 
 
+@pytest.mark.parametrize("key", ["Delete", "Escape"])
+def test_with_nothing_selected_the_caret_goes_to_the_last_selected_component(edit, key):
+    tab, folder = edit(parsed())
+    tab.focus(".argmine-editor .graph")
+    press(tab, key, "t", "ArrowRight", "ArrowRight", "Shift+ArrowRight", "3")
+    assert saved(folder)["essay"].components[-1].text == "We"
+
+
+def test_keys_in_the_document_list_change_nothing_and_a_click_there_leaves_the_keys_on(edit):
+    tab, folder = edit(parsed("a"), parsed("b"))
+    before = saved(folder)
+    tab.focus(".argmine-editor select")
+    press(tab, "1", "s", "f", "ArrowDown", "1", "Escape", "n")
+    expect(tab.locator(".argmine-editor select")).to_have_value("○ b")
+    assert saved(folder) == before
+    tab.dispatch_event(".argmine-editor select", "pointerdown")  # a real click opens a menu that is outside the page
+    tab.focus(".argmine-editor select")
+    tab.select_option(".argmine-editor select", index=0)
+    wait_until_saved(tab)
+    press(tab, "1")
+    assert saved(folder)["a"].components[2].type == "MajorClaim"
+    expect(tab.locator(".argmine-editor .cycle")).to_have_text("Cycle: T2 → T3 → T2")
+
+
 @pytest.fixture
 def slow_kernel(edit):
     """An editor whose kernel answers one command for each call of `answer`."""
     code = """import time
-obey, permit = editor._obey, editor._session.folder.path / "permit"
-def obey_when_permitted(**message):
+handle, permit = editor._handle_command, editor._session.folder.path / "permit"
+def handle_when_permitted(**message):
     while not permit.exists():
         time.sleep(0.02)
-    obey(**message)
+    handle(**message)
     permit.unlink()
-editor._obey = obey_when_permitted"""
+editor._handle_command = handle_when_permitted"""
     tab, folder = edit(replace(parsed(), text=parsed().text + " 😀 Bats fly."), then=code)
 
     def answer():
         (folder / "permit").touch()
-        for _ in range(PATIENCE // 20):
-            if not (folder / "permit").exists():
-                return [(each.type, each.text) for each in saved(folder)["essay"].components]
-            tab.wait_for_timeout(20)
-        pytest.fail("the kernel got no command")
+        wait_until(tab, lambda: not (folder / "permit").exists())
+        return [(each.type, each.text) for each in saved(folder)["essay"].components]
 
     return tab, answer
 
 
-def test_a_late_answer_leaves_the_name_that_she_is_typing(slow_kernel):
+def test_a_late_answer_leaves_the_name_being_typed(slow_kernel):
     tab, answer = slow_kernel
     tab.click('.box[data-n="0"]', position={"x": 9, "y": 9})
     tab.click(".item input")
@@ -320,7 +384,7 @@ def test_a_late_answer_leaves_the_name_that_she_is_typing(slow_kernel):
     expect(tab.locator(".item input")).to_have_value("")
 
 
-def test_a_late_answer_leaves_the_words_that_she_is_selecting(slow_kernel):
+def test_a_late_answer_leaves_the_words_being_selected(slow_kernel):
     tab, answer = slow_kernel
     drag_over(tab, "We yawn")
     for key in ["3", "Control+End", *["Shift+ArrowLeft"] * 4]:
@@ -333,7 +397,7 @@ def test_a_late_answer_leaves_the_words_that_she_is_selecting(slow_kernel):
     assert answer()[3:] == [("Premise", "We yawn"), ("Claim", "Bats fly.")]
 
 
-def test_a_late_answer_leaves_the_words_that_she_is_naming(slow_kernel):
+def test_a_late_answer_leaves_the_words_being_named(slow_kernel):
     tab, answer = slow_kernel
     drag_over(tab, "We yawn")
     tab.keyboard.press("3")
@@ -345,7 +409,7 @@ def test_a_late_answer_leaves_the_words_that_she_is_naming(slow_kernel):
     assert answer()[3:] == [("Premise", "We yawn"), ("Example", "Bats fly")]
 
 
-def test_the_status_covers_every_command_that_she_has_sent(slow_kernel):
+def test_the_status_covers_every_queued_command(slow_kernel):
     tab, answer = slow_kernel
     tab.focus(".argmine-editor .graph")
     for key in ("Escape", "Delete", "n"):  # the second fails, as nothing is selected
@@ -363,18 +427,4 @@ def test_a_kernel_that_crashes_is_noticed(edit):
     """The last test in the shared tab, which it leaves with a dialog open."""
     tab, folder = edit(parsed(), then="import os\n(editor._session.folder.path / 'pid').write_text(str(os.getpid()))")
     psutil.Process(int((folder / "pid").read_text())).kill()
-    expect(tab.locator(".argmine-editor .status")).to_contain_text("Run the cell again")
-
-
-def test_the_inline_view_is_readable_untrusted_and_live_once_run(lab):
-    output = nbformat.v4.new_output("display_data", {"text/html": parsed()._repr_html_()})
-    code = "import argmine\nargmine.corpora.load('sample')[0]"
-    tab, _ = lab("inline.ipynb", nbformat.v4.new_code_cell(code, outputs=[output]))
-    expect(tab.locator(".argmine mark")).to_have_count(3)
-    assert tab.locator(".jp-OutputArea style").count() == 0
-    expect(tab.locator(".argmine mark").first).not_to_have_css("background-color", "rgba(0, 0, 0, 0)")
-    assert "T3 Premise 30% + supports 50% → T2\nowls call" in tab.inner_text(".argmine li li li")
-
-    tab.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => {})")
-    tab.click("[data-live] mark")
-    expect(tab.locator(".box.chosen")).to_have_count(1)
+    expect(tab.locator(".argmine-editor .status")).to_contain_text("choose Run All Cells")

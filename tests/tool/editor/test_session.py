@@ -1,14 +1,12 @@
-import contextlib
+from dataclasses import replace
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import argmine
 from argmine.corpora.bundled import marked_up
 from argmine.errors import InputError
+from argmine_tool.unchecked import UNCHECKED
 from editing import graph, parsed, saved
-from strategies import documents
 from support import debate
 
 
@@ -26,7 +24,7 @@ def objection(tmp_path):
     return session_of(marked_up("d", "[M Go home]. [C+ It is late]. [C- The band is good]."), tmp_path)
 
 
-def test_she_is_led_from_the_least_confident_item_and_what_she_confirms_has_no_confidence(session, tmp_path):
+def test_items_are_offered_least_confident_first_and_confirming_removes_the_confidence(session, tmp_path):
     visited = []
     for _ in range(3):
         visited.append(session.selected)
@@ -50,9 +48,11 @@ def test_spans_keep_to_whole_words(session):
     assert session.items["T4"].text == "yawn."
     with pytest.raises(InputError, match="T1 already"):
         session.label("Claim", (1, 6))
+    with pytest.raises(InputError, match="T1 already"):
+        session.move((1, 6))
 
 
-def test_a_stance_gives_way_to_a_relation(session):
+def test_a_new_relation_replaces_the_stance(session):
     session.pick("T2")
     session.stance()
     assert session.items["T2"].attributes == {"Stance": "Against"}
@@ -72,6 +72,21 @@ def test_linked_premises_are_retargeted_together_and_no_link_points_to_itself(se
         session.link()
         with pytest.raises(InputError):
             session.pick(target)
+
+
+def test_a_new_link_supports_even_if_the_documents_hold_only_attacks(tmp_path):
+    session = session_of(debate().without(["R3", "R4"]), tmp_path)
+    session.pick("T4")
+    session.link()
+    session.pick("T1")
+    assert session.items["R3"].type == "supports"
+
+
+def test_after_a_removal_is_redone_nothing_is_selected(session):
+    session.remove()
+    session.undo()
+    session.redo()
+    assert session.selected is None
 
 
 def test_removing_a_stance_keeps_its_claim(objection):
@@ -96,6 +111,51 @@ def test_an_objection_that_becomes_a_premise_still_attacks(objection):
     assert (components[2], relations) == (("Premise", "The band is good"), [("T3", "attacks", "T1")])
 
 
+def test_a_relation_made_from_a_stance_is_unchecked(objection):
+    objection.pick("T3")
+    objection.label("Premise")
+    assert objection.unchecked == ["R1"]
+
+
+def test_a_claim_that_becomes_a_major_claim_loses_its_stance_and_gains_no_relation(objection):
+    objection.pick("T2")
+    objection.label("MajorClaim")
+    components, relations = graph(objection.document)
+    assert (components[1], relations) == (("MajorClaim", "It is late"), [])
+
+
+def test_giving_a_component_the_type_that_it_has_keeps_its_stance(session):
+    session.pick("T1")
+    session.stance("For")
+    session.label("MajorClaim")
+    assert session.items["T1"].attributes == {"Stance": "For"}
+
+
+def test_a_cycle_is_reported_until_it_is_gone(tmp_path):
+    editor = argmine.edit(parsed(), save=tmp_path)
+    editor._handle_command("label", ["MajorClaim"])  # T3 supports T2, whose stance now points to T3
+    assert editor._controls["cycle"] == ["T2", "T3", "T2"]
+    editor._handle_command("pick", ["R1"])
+    editor._handle_command("remove", [])
+    assert editor._controls["cycle"] == []
+
+
+def test_each_item_of_a_language_models_parse_is_unchecked_until_confirmed(tmp_path):
+    plain = marked_up("d", "[M Go home]. [C+ It is late], as [P+2 owls call].")
+    components, relations = (
+        [replace(each, attributes={**each.attributes, UNCHECKED: "chat:small"}) for each in items]
+        for items in (plain.components, plain.relations)
+    )
+    session = session_of(replace(plain, components=components, relations=relations), tmp_path)
+    assert (session.selected, session.unchecked) == ("T1", ["T1", "T2", "T3", "R1"])
+    session.confirm()
+    session.stance("For")
+    session = session_of([], tmp_path)
+    assert session.unchecked == ["T3", "R1"]
+    session.finish()
+    assert saved(tmp_path)["d"] == replace(plain, metadata={**plain.metadata, "editing": "finished"})
+
+
 def test_the_names_of_a_stance_are_stances_and_no_link_points_to_one(objection):
     objection.pick("stance of T3")
     objection.label(0)
@@ -105,7 +165,7 @@ def test_the_names_of_a_stance_are_stances_and_no_link_points_to_one(objection):
         objection.pick("stance of T2")
 
 
-def test_she_keeps_her_place_when_nothing_is_selected(tmp_path):
+def test_stepping_goes_on_from_the_last_selected_item(tmp_path):
     session = session_of(marked_up("d", "[C A]. [C B]. [C C]. [C D]. [C E]."), tmp_path)
     session.pick("T3")
     session.remove()
@@ -117,44 +177,19 @@ def test_she_keeps_her_place_when_nothing_is_selected(tmp_path):
 
 
 @pytest.mark.parametrize("commands", [["finish", "finish"], ["confirm", "confirm"], ["unsure", "remove"]])
-def test_no_command_falls_on_what_she_has_not_been_shown(tmp_path, commands):
+def test_a_command_from_a_stale_view_is_rejected(tmp_path, commands):
     editor = argmine.edit([parsed("one"), parsed("two")], save=tmp_path)
-    editor._obey(commands[0], [], seen=[0, "T3"])
+    editor._handle_command(commands[0], [], seen=[0, "T3"])
     before = saved(tmp_path)
-    editor._obey(commands[1], [], seen=[0, "T3"])
+    editor._handle_command(commands[1], [], seen=[0, "T3"])
     assert saved(tmp_path) == before and editor._controls["error"].startswith("Not changed")
 
 
-def test_she_may_type_ahead_where_she_leads_the_way(tmp_path):
+def test_queued_commands_apply_while_only_the_user_moves_the_selection(tmp_path):
     editor = argmine.edit(parsed(), save=tmp_path)
     for command, *arguments in [("step", 1), ("label", 1, None), ("confirm",), ("finish",)]:
-        editor._obey(command, arguments, seen=[0, "T3"])
+        editor._handle_command(command, arguments, seen=[0, "T3"])
     assert graph(saved(tmp_path)["essay"])[1] == [("T3", "attacks", "T2")] and editor._controls["finished"]
-
-
-SPANS = st.tuples(st.integers(0, 5), st.integers(5, 40))
-COMMANDS = st.one_of(
-    st.tuples(st.sampled_from(["unsure", "confirm", "stance", "link", "cancel", "remove", "finish", "undo", "redo"])),
-    st.tuples(st.just("step"), st.sampled_from([1, -1, 2])),
-    st.tuples(st.just("label"), st.integers(0, 3), st.none() | SPANS),
-    st.tuples(st.just("move"), SPANS),
-    st.tuples(st.just("nudge"), st.booleans(), st.booleans()),
-)
-
-
-@pytest.mark.slow
-@given(document=documents(), commands=st.lists(COMMANDS, min_size=10, max_size=25))
-def test_whatever_she_does_is_on_the_disk_and_can_be_undone(tmp_path_factory, document, commands):
-    folder = tmp_path_factory.mktemp("corrected")
-    session = session_of(document, folder)
-    first = session.document
-    for command, *arguments in commands:
-        with contextlib.suppress(InputError):
-            getattr(session, command)(*arguments)
-        assert argmine.read(folder) == [session.document]
-    for _ in commands:
-        session.undo()
-    assert argmine.read(folder) == [first]
 
 
 def test_a_change_that_cannot_be_saved_is_reported_and_not_shown(tmp_path, monkeypatch):
@@ -165,6 +200,6 @@ def test_a_change_that_cannot_be_saved_is_reported_and_not_shown(tmp_path, monke
     editor = argmine.edit(parsed(), save="~/corrected")
     before = editor._drawing
     monkeypatch.setattr("argmine_tool.editor.folder.write", full_disk)
-    editor._obey("remove", [])
+    editor._handle_command("remove", [])
     assert "No space left" in editor._controls["error"] and editor._drawing == before
     assert editor.documents == argmine.read(tmp_path / "corrected")

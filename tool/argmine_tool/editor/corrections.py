@@ -1,4 +1,4 @@
-"""The changes that a user can make. Each returns a new document, in which what she touched has no confidence."""
+"""The changes that a user can make. Each returns a new document, in which the changed items are checked."""
 
 from dataclasses import replace
 from itertools import count
@@ -6,14 +6,15 @@ from typing import Any
 
 from argmine.document import STANCE, STATUS, Component, Document, Relation, Span, spanned
 from argmine.errors import InputError
+from argmine_tool.unchecked import checked
 
 
 def confirm(document: Document, *ids: str, **changes: Any) -> Document:
-    """Take the confidence from some components or relations, and change some of their fields."""
+    """Mark some components or relations as checked, and change some of their fields."""
     chosen = set(ids)
 
     def confirmed(parts: tuple) -> tuple:
-        return tuple(replace(each, confidence=None, **changes) if each.id in chosen else each for each in parts)
+        return tuple(checked(replace(each, **changes)) if each.id in chosen else each for each in parts)
 
     return replace(document, components=confirmed(document.components), relations=confirmed(document.relations))
 
@@ -27,17 +28,13 @@ def mark(document: Document, *, finished: bool) -> Document:
 
 def add_component(document: Document, selection: Span, kind: str) -> Document:
     """Append a component for some selected text."""
-    spans = (_whole_words(document.text, selection),)
-    if same := [each.id for each in document.components if each.spans == spans]:
-        raise InputError(f"these words are {same[0]} already")
-    new = Component(_free_id(document, "T"), kind, spanned(document.text, spans), spans)
-    return replace(document, components=(*document.components, new))
+    new = Component(_free_id(document, "T"), kind, "")
+    return move(replace(document, components=(*document.components, new)), new, selection)
 
 
 def move(document: Document, component: Component, selection: Span) -> Document:
     """Make some selected text a component's one span."""
-    spans = (_whole_words(document.text, selection),)
-    return confirm(document, component.id, spans=spans, text=spanned(document.text, spans))
+    return _with_spans(document, component, _whole_words(document.text, selection))
 
 
 def nudge(document: Document, component: Component, *, end: bool, forward: bool) -> Document:
@@ -51,7 +48,13 @@ def nudge(document: Document, component: Component, *, end: bool, forward: bool)
     if bounds[0] >= bounds[1]:
         raise InputError("a component needs at least one word")
     spans[side] = (bounds[0], bounds[1])
-    return confirm(document, component.id, spans=tuple(spans), text=spanned(document.text, spans))
+    return _with_spans(document, component, *spans)
+
+
+def _with_spans(document: Document, component: Component, *spans: Span) -> Document:
+    if same := [each.id for each in document.components if each.spans == spans and each.id != component.id]:
+        raise InputError(f"these words are {same[0]} already")
+    return confirm(document, component.id, spans=spans, text=spanned(document.text, spans))
 
 
 def without_stance(component: Component) -> dict[str, str]:
@@ -59,13 +62,13 @@ def without_stance(component: Component) -> dict[str, str]:
     return {name: value for name, value in component.attributes.items() if name != STANCE}
 
 
-def add_relation(document: Document, source: Component, target: str, label: str) -> Document:
+def add_relation(document: Document, source: Component, target: str, label: str, **attributes: str) -> Document:
     """Append a relation. It takes the place of the source's stance, which is a link too."""
     _check_link(document, source.id, target)
     components = tuple(
         replace(each, attributes=without_stance(each)) if each.id == source.id else each for each in document.components
     )
-    new = Relation(_free_id(document, "R"), source.id, target, label)
+    new = Relation(_free_id(document, "R"), source.id, target, label, attributes=attributes)
     return replace(document, components=components, relations=(*document.relations, new))
 
 

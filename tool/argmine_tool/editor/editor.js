@@ -1,6 +1,6 @@
 // The editor's controls. They send commands to the kernel (see session.py), and show the state that it sends back.
 // The functions of view.js and caret.js come before this file. Users' text enters only as text nodes, or escaped by
-// the kernel. An answer can come at any time, so showing it must leave what she is typing or selecting as it is.
+// the kernel. An answer can come at any time, so showing it must not disturb what the user is typing or selecting.
 
 const KEYS = {
   j: ["step", 1], k: ["step", -1], ArrowDown: ["step", 1], ArrowUp: ["step", -1], n: ["unsure"], "<": ["turn", -1], ">": ["turn", 1],
@@ -8,7 +8,7 @@ const KEYS = {
   Enter: ["confirm"], s: ["stance"], l: ["link"], Escape: ["cancel"], Delete: ["remove"], Backspace: ["remove"], u: ["undo"], U: ["redo"],
 };
 const REPEATABLE = ["step", "unsure", "turn", "nudge", "undo", "redo"]; // by a held key or a double click
-const FINISH_REST = 600; // milliseconds for which Finish is off after it was used, so that a second tap finishes nothing
+const FINISH_PAUSE = 600; // milliseconds for which Finish is off after it was used, so that a second tap finishes nothing
 const HELP = [
   ["Add", "select words with the mouse, or press t and use Shift and the arrows. Then choose a type (1 to 9)."],
   ["Keys", "while the caret is in the text, only 1 to 9 and m work, on selected words. Esc leads back to the graph and all keys."],
@@ -17,7 +17,7 @@ const HELP = [
   ["Move about", "j and k go down and up the graph, n to the next unsure item, and < and > to another document."],
 ];
 const NOT_TYPED = "The text cannot be changed.";
-const DEAD = "The kernel has stopped or restarted. Run the cell again to go on from what was saved.";
+const DEAD = "The kernel has stopped or restarted. To go on from what was saved, choose Run All Cells.";
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -45,34 +45,36 @@ function render({ model, el }) {
   let itemShown; // what the item's controls were made from
   let place = null; // of the caret or the selected words, as [anchor, focus] in code points
   let awaited = null; // the ticket of the last command, until it is answered
-  let failure = ""; // stays until her next command, so that the answer to one sent meanwhile does not hide it
-  let finishRest = null; // the timer that turns Finish on again
+  let failure = ""; // stays until the next command, so that the answer to one sent meanwhile does not hide it
+  let finishTimer = null; // the timer that turns Finish on again
+  let listClicked = false; // whether the list of documents was last used by mouse
   let dead = false;
 
   const text = element("div", { className: "text", contentEditable: "true", inputMode: "none", spellcheck: false });
   const graph = element("div", { className: "graph", tabIndex: 0 });
   const panes = element("div", { className: "panes" }, text, graph);
-  const contents = element("select", { ariaLabel: "Document", onchange: () => send("open", contents.selectedIndex) });
+  const contents = element("select", { ariaLabel: "Document", onchange: openChosen, onpointerdown: () => (listClicked = true) });
   const [columns, legend] = [element("p", { className: "columns" }), element("div", { className: "legend" })];
   const finishButton = button("Finish", "f", finish);
   const [unsureButton, undoButton, redoButton] = [["Next unsure", "n"], ["Undo", "u"], ["Redo", "U"]].map(([words, key]) =>
     button(words, key, () => send(...KEYS[key]), { repeatable: true }),
   );
   const documentBar = element("div", { className: "group" }, finishButton, unsureButton, undoButton, redoButton);
-  // The field is never replaced: it would lose the focus, and her next letters would be taken as commands.
+  // The field is never replaced: it would lose the focus, and the next letters would be taken as commands.
   const nameField = element("input", { placeholder: "other…", ariaLabel: "A new name" });
   const [beforeNames, nameButtons, afterNames] = [1, 2, 3].map(() => element("span", { className: "slot" }));
   const names = element("span", { className: "group" }, nameButtons, nameField);
   const caretHint = element("span", { className: "hint" }, "The caret is in the text. Esc turns the keys back on.");
   const itemBar = element("div", { className: "bar item" }, beforeNames, names, afterNames, caretHint);
   const status = element("span", { className: "status", role: "status" });
+  const cycle = element("span", { className: "cycle error", role: "status" });
   const help = HELP.map(([what, how]) => element("p", {}, element("b", {}, `${what}: `), how));
-  // The root takes the focus of a click on anything else within it. Were that left to the cell, her keys would be
+  // The root takes the focus of a click on anything else within it. If the cell took it, the keys would be
   // JupyterLab's commands.
   const root = element(
     "div",
     { className: "argmine argmine-editor tex2jax_ignore mathjax_ignore", tabIndex: -1 },
-    element("div", { className: "bar" }, contents, documentBar, status),
+    element("div", { className: "bar" }, contents, documentBar, cycle, status),
     itemBar, panes, columns, legend, element("details", {}, element("summary", {}, "How to"), ...help),
   );
   root.dataset.lmSuppressShortcuts = "true";
@@ -107,6 +109,13 @@ function render({ model, el }) {
     showItem();
   }
 
+  /** The list keeps the focus only if it is used by keyboard. */
+  function openChosen() {
+    send("open", contents.selectedIndex);
+    if (listClicked) toGraph();
+    listClicked = false;
+  }
+
   function finish() {
     if (finishButton.disabled) return;
     send("finish", !shown.finished);
@@ -114,8 +123,8 @@ function render({ model, el }) {
     finishButton.disabled = true;
   }
 
-  function endFinishRest() {
-    [finishButton.disabled, finishRest] = [false, null];
+  function enableFinish() {
+    [finishButton.disabled, finishTimer] = [false, null];
   }
 
   // Display
@@ -201,7 +210,8 @@ function render({ model, el }) {
     const moved = turned || before.selected?.id !== shown.selected?.id;
     const stale = turned || drawn !== model.get("_drawing");
     notePlace();
-    if (turned || (moved && !hasFocus(text) && !selection())) place = null;
+    if (turned) place = null;
+    else if (moved && !hasFocus(text) && !selection()) place = shown.selected ? null : (place ?? endOfChosen());
     if (stale) draw(turned);
 
     contents.selectedIndex = shown.document;
@@ -209,14 +219,15 @@ function render({ model, el }) {
     finishButton.ariaPressed = shown.finished;
     unsureButton.firstChild.data = `Next unsure (${shown.unchecked})`;
     [unsureButton.disabled, undoButton.disabled, redoButton.disabled] = [!shown.unchecked, !shown.canUndo, !shown.canRedo];
+    [cycle.hidden, cycle.textContent] = [!shown.cycle.length, `Cycle: ${shown.cycle.join(" → ")}`];
     showItem();
     if (shown.ticket === awaited) awaited = null;
-    if (!awaited && finishButton.disabled) finishRest ??= setTimeout(endFinishRest, FINISH_REST);
+    if (!awaited && finishButton.disabled) finishTimer ??= setTimeout(enableFinish, FINISH_PAUSE);
     failure ||= shown.error;
     showStatus();
     root.classList.toggle("linking", Boolean(shown.linking));
 
-    choose(chosenNumber(), hasFocus(text) && !turned ? [graph] : [text, graph]); // the text stays still under her caret
+    choose(chosenNumber(), hasFocus(text) && !turned ? [graph] : [text, graph]); // the text stays still under the caret
     if (hadFocus && !hasFocus(root)) toGraph();
     if (moved && hasFocus(graph)) graph.querySelector(".chosen")?.scrollIntoView({ block: "nearest" });
   }
@@ -229,17 +240,22 @@ function render({ model, el }) {
   // The caret. The text is editable only so that it has one.
 
   function notePlace() {
-    if (hasFocus(itemBar)) return; // she is naming a type for the selected words
+    if (hasFocus(itemBar)) return; // the user is naming a type for the selected words
     const now = placeIn(text);
     place = now && (hasFocus(text) || now[0] !== now[1]) ? now : place && [place[1], place[1]];
     showItem();
   }
 
-  /** Go to the text by key: to where the caret was, or else to the end of the chosen component. */
-  function toText() {
+  /** The place at the end of the chosen component, or of the chosen link's source. */
+  function endOfChosen() {
     const mark = [...text.querySelectorAll(`[data-n~="${numberOf(graph.querySelector(".chosen")?.closest(".box"))}"]`)].at(-1);
     const end = mark ? offsetOf(text, mark, mark.childNodes.length) : 0;
-    const wanted = place ?? [end, end];
+    return [end, end];
+  }
+
+  /** Go to the text by key: to where the caret was, or else to the end of the chosen component. */
+  function toText() {
+    const wanted = place ?? endOfChosen();
     text.focus({ preventScroll: true });
     setPlace(text, wanted);
   }
@@ -281,6 +297,13 @@ function render({ model, el }) {
     return true;
   }
 
+  /** No key is a command in the list of documents, where typing searches. */
+  function keyInList({ key }) {
+    listClicked = false;
+    if (key === "Escape") toGraph();
+    return key === "Escape";
+  }
+
   /** Returns whether the key was dealt with. If not, the browser does with it what it always does. */
   function onKey(event) {
     const { key, target, shiftKey, altKey } = event;
@@ -292,7 +315,7 @@ function render({ model, el }) {
     if (target === text) return keyInText(event);
     if (target === graph && shiftKey && key === "Tab") return keyAsCommand({ key: "t" });
     if (target.matches("button, summary") && key === "Enter") return false;
-    if (target === contents && key.length > 1) return key === "Escape" && (toGraph(), true);
+    if (target === contents) return keyInList(event);
     if (target !== graph && Object.hasOwn(KEYS, key)) toGraph();
     return keyAsCommand(event);
   }

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -12,10 +13,13 @@ from argmine._support.paths import replacing
 from argmine._support.stored import StoredFormat
 from argmine.document import STATUS, Document
 from argmine.errors import InputError
+from argmine_tool import columns
 from argmine_tool.editor.corrections import mark
 from argmine_tool.io.writing import write
+from argmine_tool.unchecked import is_unchecked
 
-SETTINGS = "editor.conf"  # reading a folder passes over a .conf file without a note
+SETTINGS = "editor.conf"  # reading a folder skips a .conf file without a note
+_PASTED = re.compile("text-[0-9a-f]{8}")  # the id of a text pasted into notebook 10, which no input file holds
 
 
 @dataclass
@@ -25,9 +29,9 @@ class Settings:
     Attributes
     ----------
     names : dict
-        The `types`, `labels` and `stances` on offer, each in the order of their keys.
+        The `types`, `labels` and `stances` on offer, each in the order of their number keys.
     drafts : dict
-        By id, the digest of each document as it was given. A document that still has it holds none of the user's work.
+        By id, the digest of each document as it was given. A document that still matches it is an unchanged draft.
     """
 
     names: dict[str, list[str]] = field(default_factory=dict)
@@ -45,7 +49,7 @@ class Folder:
     documents : dict
         By id, as last saved.
     notes : list of str
-        What the user should be told. A document that cannot be opened is left out, and does not hold up the others.
+        Messages for the user, such as the files that could not be opened and were skipped.
     """
 
     def __init__(self, path: Path) -> None:
@@ -75,67 +79,84 @@ class Folder:
         """Whether a saved document is still as it was given."""
         return self._drafts.get(document.id) == _digest(document)
 
-    def versions(self, documents: Sequence[Document]) -> list[Document | None]:
-        """The saved version of each document, if there is one.
+    def versions(self, documents: Sequence[Document], *, any_id: bool = True) -> list[Document | None]:
+        """The saved version of each document, if there is one: that with its text, and if possible its id.
 
-        That has the same text, and usually the same id. Where an id now belongs to another text, as after a row was
-        inserted into a table without ids, the text alone decides.
+        Without `any_id`, another id is accepted only if the ids have shifted, as after a row was inserted into a table.
         """
-        unused = dict(self.documents)
-        found = [
-            unused.pop(each.id) if each.id in unused and unused[each.id].text == each.text else None
-            for each in documents
-        ]
-        given, by_text = {each.id for each in documents}, defaultdict(list)
-        for saved in unused.values():
-            by_text[saved.text].append(saved)
+        given, unused = {each.id for each in documents}, defaultdict[str, dict[str, Document]](dict)
+        for saved in self.documents.values():
+            unused[saved.text][saved.id] = saved
+        found = [unused[each.text].pop(each.id, None) for each in documents]
         for number, document in enumerate(documents):
-            twins = [] if found[number] else by_text[document.text]
-            if twin := next((each for each in twins if document.id in self.documents or each.id in given), None):
-                found[number] = twin
-                twins.remove(twin)
+            names = (name for name in unused[document.text] if any_id or name in given or document.id in self.documents)
+            if not found[number] and (name := next(names, None)) is not None:
+                found[number] = unused[document.text].pop(name)
         return found
 
     def add(self, documents: Sequence[Document], *, replace_drafts: bool = False) -> None:
-        """Save the documents that have no saved version, and put all the given ones first, in their order."""
+        """Put the documents first, each with its given id and metadata, and with the graph of its saved version.
+
+        With `replace_drafts`, they are the whole input: see `edit`.
+        """
         self.path.mkdir(parents=True, exist_ok=True)
-        order, renamed, given = [], [], {each.id for each in documents}
-        for document, saved in zip(documents, self.versions(documents), strict=True):
-            name = saved.id if saved else self._free_id(document.id, given)
+        versions, given = self.versions(documents, any_id=replace_drafts), {each.id for each in documents}
+        used = {each.id: each for each in versions if each}
+        leftovers = [each for each in self.documents.values() if each.id not in used]
+        if replace_drafts:
+            self._clean(leftovers, removed_columns=set(columns.names(used.values())) - set(columns.names(documents)))
+        ids, order = {name: name for name in self.documents}, []  # for each saved id, what it has been changed to
+        for document, saved in zip(documents, versions, strict=True):
+            old = saved and self.documents[ids[saved.id]]
             try:
-                if saved and not (replace_drafts and self.is_draft(saved)):
-                    self.save(replace(saved, metadata=_updated_metadata(document, saved)))
+                if (other := self.documents.get(document.id)) and other is not old:
+                    names = (f"{other.id} ({number})" for number in count(2))
+                    free = next(name for name in names if name not in self.documents and name not in given)
+                    self._put(replace(other, id=free), other, draft=self.is_draft(other))
+                    ids[other.id] = free
+                if old and not (replace_drafts and self.is_draft(old)):
+                    metadata = {**document.metadata, STATUS: _marked(old).metadata[STATUS]}
+                    self._put(replace(old, id=document.id, metadata=metadata), old, draft=self.is_draft(old))
                 else:
-                    self._save_draft(_marked(replace(document, id=name)))
+                    self._put(_marked(document), old, draft=True)
+                order.append(document.id)
             except InputError as error:
                 self.notes.append(f"left {document.id!r} out of the editor: {error}")
-                continue
-            order.append(name)
-            if not saved and name != document.id:
-                renamed.append((document.id, name))
-        if renamed:
+        if kept := [repr(ids[name]) for name in ids if name not in used and (replace_drafts or ids[name] != name)]:
             self.notes.append(
-                f"{len(renamed):,} text(s) have the id of another text in {self.path}, which is kept. So "
-                f"{renamed[0][0]!r} is saved as {renamed[0][1]!r}. If the old text is obsolete, delete its file"
+                f"{self.path} keeps {len(kept):,} text(s) that were not given this time: {', '.join(kept[:10])}"
+                f"{', ...' * (len(kept) > 10)}. Delete the files of obsolete ones, or training learns from them"
             )
         self.documents = {name: self.documents[name] for name in order} | self.documents
         for document in list(self.documents.values()):
             self.save(_marked(document))
         self._store(replace(self._settings(), drafts=self._drafts))
 
-    def _free_id(self, name: str, given: set[str]) -> str:
-        if name not in self.documents:
-            return name
-        names = (f"{name} ({number})" for number in count(2))
-        return next(each for each in names if each not in self.documents and each not in given)
+    def _clean(self, leftovers: Iterable[Document], removed_columns: set[str]) -> None:
+        """Of the documents that have left the input, delete the unchanged parses, and remove columns from the rest."""
+        for each in leftovers:
+            is_parse = each.unfinished and all(map(is_unchecked, each.components + each.relations))
+            if is_parse and self.is_draft(each) and not _PASTED.fullmatch(each.id):
+                self._delete(each.id)
+            else:
+                self.save(columns.with_only(each, each.metadata.keys() - removed_columns))
 
-    def _save_draft(self, document: Document) -> None:
-        if document.id in self.documents:
+    def _put(self, document: Document, old: Document | None, *, draft: bool) -> None:
+        """Save a document in place of an `old` one. If the id differs, the old file goes once the new one is there."""
+        if old and old.id == document.id:
             self.save(document)
         else:
             (file,) = write(document, self.path, "json")
             self.documents[document.id], self._files[document.id] = _load(file), file
-        self._drafts[document.id] = _digest(self.documents[document.id])
+            if old:
+                self._delete(old.id)
+        if draft:
+            self._drafts[document.id] = _digest(self.documents[document.id])
+
+    def _delete(self, name: str) -> None:
+        self._files.pop(name).unlink()
+        self._drafts.pop(name, None)
+        del self.documents[name]
 
     def save(self, document: Document) -> None:
         """Replace a document's file atomically, unless something else has changed it since it was read."""
@@ -149,7 +170,7 @@ class Folder:
         self.documents[document.id] = document
 
     def names(self, kind: str, new: Iterable[str]) -> list[str]:
-        """The names of a kind that are on offer. New ones are appended, so that no name ever changes its key."""
+        """The names of a kind that are on offer. New ones are appended, so that each keeps its number key."""
         settings = self._settings()
         known = settings.names.get(kind, [])
         settings.names[kind] = list(dict.fromkeys([*known, *new]))
@@ -169,17 +190,12 @@ class Folder:
             scratch.write_text(json.dumps(_STORED.header | asdict(settings), indent=1), "utf-8")
 
 
-def _updated_metadata(given: Document, saved: Document) -> dict[str, str]:
-    """A saved document's metadata, brought up to date: the user may have corrected her table since."""
-    return {**saved.metadata, **{key: value for key, value in given.metadata.items() if key != STATUS}}
-
-
 def _marked(document: Document) -> Document:
     return document if STATUS in document.metadata else mark(document, finished=False)
 
 
 def _digest(document: Document) -> str:
-    """Covers all that the editor can change."""
+    """A hash of the id, the text and everything that the editor can change."""
     data = document.to_dict() | {"metadata": document.unfinished}
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:16]
 

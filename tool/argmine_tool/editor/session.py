@@ -1,7 +1,8 @@
-"""The editor without its display: which document and item the user is at, and what each of her commands does."""
+"""The editor without its display: which document and item the user is at, and what each command does."""
 
 from collections import Counter
 from collections.abc import Iterable
+from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 from argmine.document import ATTACK, STANCE, SUPPORT, Component, Document, Relation, Span, polarity
@@ -9,6 +10,7 @@ from argmine.errors import InputError
 from argmine_papers.layout import outline
 from argmine_tool.editor import corrections
 from argmine_tool.editor.folder import Folder
+from argmine_tool.unchecked import UNCHECKED, is_unchecked
 from argmine_tool.view.conventions import items
 
 _USUAL_NAMES = {
@@ -30,9 +32,9 @@ class Session:
     selected, linking : str or None
         The ids of the selected item, and of the one for which a target is being chosen.
     jumped : bool
-        Whether the editor itself made the selection, so that she cannot know it until it is on her screen.
+        Whether the editor made the selection, and the browser may not have shown it yet.
     names : dict
-        What she is offered as `types` of components, `labels` of relations and `stances`.
+        The `types` of components, `labels` of relations and `stances` that are offered.
     """
 
     def __init__(self, folder: Folder) -> None:
@@ -62,9 +64,21 @@ class Session:
 
     @property
     def unchecked(self) -> list[str]:
-        """The ids of what still has a confidence, the least confident first."""
-        confidences = {name: each.confidence for name, each in self.items.items() if each.confidence is not None}
-        return sorted(confidences, key=confidences.__getitem__)
+        """The ids of the unchecked items, the least confident first. Ties are in the order of the outline."""
+        found = [each for each in map(self.items.__getitem__, self._order()) if is_unchecked(each)]
+        return [each.id for each in sorted(found, key=lambda each: each.confidence or 0)]
+
+    @property
+    def cycle(self) -> list[str]:
+        """The ids of some components whose links form a cycle, with the first again at the end. Empty if none do."""
+        graph: TopologicalSorter[str] = TopologicalSorter()
+        for link in self.document.links(to_partner=False, stances=True):
+            graph.add(link.target, link.source)
+        try:
+            graph.prepare()
+        except CycleError as error:
+            return error.args[1]
+        return []
 
     def kind_of(self, item: Component | Relation) -> str:
         """Which of the `names` an item takes."""
@@ -76,7 +90,7 @@ class Session:
         """Go to a document, and to its least confident item."""
         self.current = list(self.folder.documents)[number % len(self.folder.documents)]
         self.linking: str | None = None
-        self._place: str | None = None  # while nothing is selected, the item after which she is in the outline
+        self._place: str | None = None  # while nothing is selected, the item from which `step` goes on
         self._jump(next(iter(self.unchecked), None))
 
     def turn(self, by: int) -> None:
@@ -102,7 +116,7 @@ class Session:
         self.selected = order[number % len(order)]
 
     def unsure(self) -> None:
-        """Select the item with the next higher confidence."""
+        """Select the next unchecked item."""
         if order := self.unchecked:
             self._jump(order[(order.index(self.selected) + 1) % len(order) if self.selected in order else 0])
 
@@ -205,21 +219,26 @@ class Session:
         return order
 
     def _jump(self, name: str | None) -> None:
-        self.selected, self.jumped = name, True
+        self.selected, self.jumped = name if name in self.items else None, True
 
-    def _label_like(self, stance: str) -> str:
-        """The label of a relation that takes the place of a stance, so that an objection stays one."""
-        kind = polarity(stance) or SUPPORT
-        usual = "attacks" if kind == ATTACK else self.names["labels"][0]
-        return next((each for each in self.names["labels"] if polarity(each) == kind), usual)
+    def _default_label(self, stance: str) -> str:
+        """The label for a new relation: an attack if its source's stance is against, and else a support."""
+        first = {polarity(each): each for each in reversed(self.names["labels"])}
+        if polarity(stance) == ATTACK:
+            return first.get(ATTACK, "attacks")
+        return first.get(SUPPORT) or first.get(None) or "supports"
 
     def _retype(self, component: Component, name: str) -> None:
-        """Change a component's type. If the new one has no stances, its link to the major claim becomes a relation."""
+        """Change a component's type. If the new type has no stances, the stance is dropped.
+
+        Its link to the major claim then becomes an unchecked relation, unless the component is now a major claim too.
+        """
         document, attributes = self.document, component.attributes
-        if name not in self._types_with_stance:
+        if name not in (component.type, *self._types_with_stance):
             attributes = corrections.without_stance(component)
-            for stance in (each for each in self.document.stances() if each.source == component.id):
-                document = corrections.add_relation(document, component, stance.target, self._label_like(stance.type))
+            if (link := self.items.get(f"stance of {component.id}")) and name != "MajorClaim":
+                label = self._default_label(link.type)
+                document = corrections.add_relation(document, component, link.target, label, **{UNCHECKED: "stance"})
         self._commit(corrections.confirm(document, component.id, type=name, attributes=attributes))
 
     def _end_link(self) -> None:
@@ -230,7 +249,7 @@ class Session:
             self._commit(corrections.change_relation(self.document, item, target=target.id))
         else:
             source = self._component(item.source if isinstance(item, Relation) else None)
-            label = self._label_like(source.attributes.get(STANCE, ""))
+            label = self._default_label(source.attributes.get(STANCE, ""))
             self._commit(corrections.add_relation(self.document, source, target.id, label))
             self.selected = self.document.relations[-1].id
 

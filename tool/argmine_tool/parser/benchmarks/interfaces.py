@@ -97,8 +97,8 @@ def _editor(scratch: Path, *inputs: list[Document]) -> Iterator[Timing]:
             partial(argmine.edit, [each for each in documents if each.explicit], save=scratch / f"{number}")
         )
         editor, labels = opened.result, cycle(["Claim", "Premise"])
-        editor._obey("pick", [editor.documents[0].explicit[0].id])
-        key = measure(lambda: editor._obey("label", [next(labels)]), repeats=9)  # noqa: B023
+        editor._handle_command("pick", [editor.documents[0].explicit[0].id])
+        key = measure(lambda: editor._handle_command("label", [next(labels)]), repeats=9)  # noqa: B023
         if error := editor._controls["error"]:
             raise ArgmineError(f"the editor refused a key in the benchmark. {error}")
         yield "`argmine.edit`", _size(editor.documents), opened.seconds
