@@ -60,7 +60,13 @@ SURVEY = """Respondent ID,Why?,How do you travel?,,,Rate these,,Age
 
 
 @pytest.mark.parametrize(
-    "content", [SURVEY, SURVEY + SURVEY.rpartition("Response\n")[0] + "Response", "Title\n\n" + SURVEY]
+    "content",
+    [
+        SURVEY,
+        SURVEY.replace("Bus,Boat,O", "Bus.,Ｂoat,O"),
+        SURVEY + SURVEY.rpartition("Response\n")[0] + "Response",
+        "Title\n\n" + SURVEY,
+    ],
 )
 def test_every_choice_of_a_question_is_kept(tmp_path, content):
     first, second = argmine.read(save(tmp_path, {"a.csv": content}), text_column="Why?")

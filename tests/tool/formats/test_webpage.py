@@ -97,6 +97,17 @@ def test_the_articles_of_real_pages_are_found_as_well_as_the_manual_says(real_fo
     assert f1 >= 0.955 and figures in " ".join((ROOT / "docs/formats.md").read_text("utf-8").split())
 
 
+def test_teasers_before_the_article_are_left_out(tmp_path):
+    teasers = "".join(f"<article><h3><a href=/{n}>Soup {n}</a></h3><p>{SECOND}</article>" for n in range(3))
+    page = f"<main>{teasers}</main><main><article><h1><a href=/a>Title</a></h1><p>{FIRST} {SECOND}</article></main>"
+    assert read_one(tmp_path, "a.html", page).text.split("\n\n") == ["Title", f"{FIRST} {SECOND}"]
+
+
+def test_an_essay_that_cites_many_links_is_read_whole(tmp_path):
+    page = "<title>Draft</title><h1>Title</h1>" + f"<p><a href=/a>{FIRST}</a>" * 9 + "<h2>End</h2>"
+    assert read_one(tmp_path, "a.html", page).text.split("\n\n") == ["Title", *[FIRST] * 9, "End"]
+
+
 def test_a_page_of_comments_is_read(tmp_path):
     page = f"<nav>{MENU}</nav><h1>Title</h1><div id=comments><p>{FIRST}<p>{SECOND}</div>"
     assert read_one(tmp_path, "a.html", page).text.split("\n\n") == ["Title", FIRST, SECOND]

@@ -19,7 +19,7 @@ MAX_MARKUP = 3_000_000  # tags and attributes in one file, each of which takes u
 
 @dataclass(frozen=True)
 class Context(readers.Context):
-    """What a reader knows of a user's file, beyond what it knows of a corpus's.
+    """The options and neighbouring files that a reader may need for a user's file.
 
     Attributes
     ----------

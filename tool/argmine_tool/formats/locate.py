@@ -55,9 +55,8 @@ class Locator:
             return letters[suffix : suffix + len(needle)]
 
         found = []
-        for first in suffixes[
-            bisect_left(suffixes, needle, key=beginning) : bisect_right(suffixes, needle, key=beginning)
-        ]:
+        lowest, highest = (bisect(suffixes, needle, key=beginning) for bisect in (bisect_left, bisect_right))
+        for first in suffixes[lowest:highest]:
             stop = first + len(needle)
             if self._may_cut(first, len(needle)) and self._may_cut(stop, len(needle)):
                 start, end = offsets[first], offsets[stop - 1] + 1

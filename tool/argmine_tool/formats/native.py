@@ -26,7 +26,7 @@ def read(data: Json, context: Context) -> list[Document]:
             raise InputError(f"the text of {component.id} is not what stands at its spans; was the text edited?")
     for part in document.components + document.relations:
         if part.confidence is not None and not math.isfinite(part.confidence):
-            raise InputError(f"the confidence of {part.id} is {part.confidence}, which is no number")
+            raise InputError(f"the confidence of {part.id} is {part.confidence}, which is not a finite number")
     return [document]
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate, chain, islice, zip_longest
 from typing import NamedTuple
+from unicodedata import normalize
 
 from argmine.corpora.readers import error_at
 from argmine.document import Document, squeezed
@@ -150,10 +151,14 @@ def _with_choices(row: Record, columns: dict[str, _Column], text_key: str) -> Re
     record: Record = {}
     for key, cell in row.items():
         question, label = columns[key]
-        if label and question != text_key != key and field_name(cell) == label:
+        if label and question != text_key != key and _is_ticked(cell, label):
             key = question
         record[key] = f"{record[key]}; {cell}" if key in record else cell
     return record
+
+
+def _is_ticked(cell: str, label: str) -> bool:
+    return len({normalize("NFKC", each).rstrip(".") for each in (field_name(cell), label)}) == 1
 
 
 def _further_header_rows(rows: list[Record], wanted: str) -> int:

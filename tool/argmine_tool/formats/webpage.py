@@ -52,7 +52,7 @@ _TELLING_STYLE = re.compile(
 )
 _WHITE = re.compile(r"(?<![-\w])color: *(white|#fff|#ffffff|transparent)\b", re.IGNORECASE)
 _LINE_END, _PARAGRAPH_END = "\u2028", "\u2029"
-_MOST_LINKS = 5  # in a page that is taken for a document, as a word processor exports it
+_MOST_LINKS = 5  # outside paragraphs, in a page that is taken for a document, as a word processor exports it
 
 
 def read(markup: str, context: Context) -> list[Document]:
@@ -80,7 +80,7 @@ def read(markup: str, context: Context) -> list[Document]:
     leave_out("that mark footnotes", [each for each in page.select(_FOOTNOTE_MARKS) if len(each.text.strip()) < 12])
     _spell_scripts(page)
     words = _words(page)
-    links = page.select("a[href]:not([href^='#'])")
+    links = page.select("a[href]:not([href^='#'], p *)")
     is_from_a_site = len(links) > _MOST_LINKS or page.select_one(f"{_FURNITURE}, main, article")
     page.remove(f":is({_FURNITURE}):not(:has(h1, main))")
     if is_from_a_site:
@@ -124,6 +124,10 @@ def _article(page: "Element", title: str) -> "Element":
     """Return the article under its headline, or the page itself if trafilatura finds all of it or only a headline."""
     from trafilatura import extract
 
+    longest = max(page.select("article"), key=_words, default=None)
+    for teaser in page.select("article:has(:is(h1, h2, h3, h4) > a[href]):not(:has(p ~ p, article))"):
+        if teaser != longest:
+            teaser.extract()
     article = _parse(extract(page.html, output_format="html", include_comments=False, fast=True) or "")
     found, headings = squeezed(article.text), page.select("h1")
     if found == squeezed(page.text) or found in squeezed("".join(each.text for each in headings)):

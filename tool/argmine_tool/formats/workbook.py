@@ -25,6 +25,8 @@ Sheets = Iterator[tuple[str, Iterator[list[str]]]]  # the name and the rows of e
 
 def read(data: bytes, context: Context) -> list[Document]:
     """Read the sheet that the user named, or else the only one that has the text column."""
+    if not data:
+        raise InputError("it is empty")
     sheets = dict(worker.run(f"{__name__}:as_csv", data))
     if context.sheet:
         chosen = [name for name in sheets if name.casefold() == context.sheet.casefold()]

@@ -1,4 +1,4 @@
-"""The one way in: which files under some paths are documents, and which reader each of them needs."""
+"""Reading: choose the files under some paths that hold documents, and give each to the reader of its format."""
 
 import os
 import re
@@ -42,7 +42,7 @@ class Inputs(InputListing):
     errors : list of InputError
         One for each bad path or file.
     on_disk : list of Path
-        The files that are drawn on, which an output must not replace.
+        The files that are read, which an output must not replace.
     source_of : dict
         The file of each document that has been read, by its id.
     """
@@ -77,7 +77,9 @@ class Inputs(InputListing):
                 continue
             for file, name in zip(files, file_ids([file.path for file in files]), strict=True):
                 sources.setdefault(Path(file.path).absolute(), (file, "stdin" if str(path) == STANDARD_INPUT else name))
-        for key, (file, _) in list(sources.items()):  # a text that is named as well as its annotations is no document
+        for key, (file, _) in list(
+            sources.items()
+        ):  # a text that is named as well as its annotations is read with them
             if file.suffix == ".txt" and any(key.with_suffix(suffix) in sources for suffix in HAVE_A_TEXT):
                 self.skip(_SHADOWED, sources.pop(key)[0].path)
         names = [name for _, name in sources.values()]
@@ -156,8 +158,8 @@ class Inputs(InputListing):
                 raise InputError(f"{path} holds no document; these are read: {' '.join(READERS)}")
         elif self.annotations and files[0].suffix == ".txt":
             files = [self.beside(files[0], ".ann") or self.beside(files[0], ".ann.json") or files[0]]
-        drawn_on = [Path(each.path) for file in files for each in (file, self.beside(file, ".txt")) if each]
-        self.on_disk += filter(Path.is_file, [path, *drawn_on])
+        used = [Path(each.path) for file in files for each in (file, self.beside(file, ".txt")) if each]
+        self.on_disk += filter(Path.is_file, [path, *used])
         return files
 
     def _documents_among(self, files: list[InputFile]) -> list[InputFile]:

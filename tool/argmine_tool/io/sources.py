@@ -1,4 +1,4 @@
-"""What a user may name to get documents: a path, ``CORPUS`` or ``CORPUS:SPLIT``."""
+"""Read documents from a path, or from a corpus that is named as ``CORPUS`` or ``CORPUS:SPLIT``."""
 
 import os
 from collections import Counter
@@ -14,7 +14,7 @@ from argmine_tool.io.reading import Inputs
 
 
 class Sources(Inputs):
-    """`Inputs` among which a corpus may stand in place of a path."""
+    """`Inputs` that accept the name of a corpus in place of a path."""
 
     def _choose(self, source: str | os.PathLike[str]) -> list[InputFile]:
         if not named(source):

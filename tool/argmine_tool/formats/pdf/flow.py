@@ -126,10 +126,8 @@ class _Hyphens:
         """Return a line as it is joined to the next: with a space, with its hyphen, or with neither."""
         cut, rest = re.search(r"(\w+)[-‐]$", line[-60:]), re.match(r"\w+", following)
         if not (cut and rest):
-            is_tight = re.search(r"(\xad|\S[—–/-])$", line[-2:]) or (
-                _UNSPACED.match(following) and _UNSPACED.match(line[-1])
-            )
-            return line if is_tight else f"{line} "
+            is_unspaced = _UNSPACED.match(following) and _UNSPACED.match(line[-1])
+            return line if is_unspaced or re.search(r"(\xad|\S[—–/-])$", line[-2:]) else f"{line} "
         first, second = cut[1].lower(), rest[0].lower()
         if f"{first}-{second}" in self.words or not (first[-1] + second[0]).isalpha():
             return line

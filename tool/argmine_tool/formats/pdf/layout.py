@@ -168,9 +168,8 @@ class _Block(NamedTuple):
         if self.left < other.right and other.left < self.right:
             return bottom > other.lines[0].baseline
         is_beside = bottom < other.lines[0].baseline and other.lines[-1].baseline < top
-        is_column = (
-            min(len(self.lines), len(other.lines)) > 2 and self.right - self.left > (other.right - other.left) / 2
-        )
+        is_wide = self.right - self.left > (other.right - other.left) / 2
+        is_column = is_wide and min(len(self.lines), len(other.lines)) > 2
         return is_beside and is_column and self.right <= other.left
 
 
