@@ -1,5 +1,6 @@
-# The pinned versions are those of one platform.
-ENVIRONMENT ?= $(if $(filter Linux-x86_64,$(shell uname -s)-$(shell uname -m)),environment-pinned.yml,environment.yml)
+# The environment that was last built, or else the pinned versions, which are those of one platform.
+DEFAULT := $(if $(filter Linux-x86_64,$(shell uname -s)-$(shell uname -m)),environment-pinned.yml,environment.yml)
+ENVIRONMENT ?= $(or $(patsubst .conda/built-from-%,%,$(wildcard .conda/built-from-*)),$(DEFAULT))
 BIN := $(CURDIR)/.conda/bin
 BUILT := .conda/built-from-$(notdir $(ENVIRONMENT))
 CONDA ?= $(or $(shell command -v micromamba || command -v mamba || command -v conda),$(MAMBA_EXE),$(CONDA_EXE))
@@ -33,7 +34,7 @@ endif
 	touch $@
 
 pins:
-	$(MAKE) verify ENVIRONMENT=environment.yml
+	$(MAKE) verify ENVIRONMENT=environment.yml ARGS="--minutes 60"
 	"$(BIN)/python" .ci/pin.py > environment-pinned.yml
 
 test: env

@@ -30,6 +30,15 @@ def notes():
         yield found
 
 
+def hiding(packages):
+    """Code after which these packages are as if not installed."""
+    return f"""
+from importlib.machinery import PathFinder
+find = PathFinder.find_spec
+PathFinder.find_spec = lambda name, *more: None if name in {packages} else find(name, *more)
+"""
+
+
 def read_one(folder, name, content, **options):
     (document,) = argmine.read(save(folder, {name: content}) / name, **options)
     return document

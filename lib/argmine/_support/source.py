@@ -78,8 +78,8 @@ def _is_installed(path: Path) -> bool:
 def syntax_of(path: Path) -> tuple[ast.Module, str]:
     """Return a file's syntax tree and its digest, which also covers the CUDA files that it names."""
     tree, spelled, cuda_files = _parsed(path.read_bytes())
-    cuda = (re.sub(r"//.*", "", path.with_name(name).read_text("utf-8")).split() for name in cuda_files)
-    return tree, digest(spelled + " ".join(word for words in cuda for word in words))
+    cuda = "".join(each.read_text("utf-8") for name in cuda_files for each in path.parent.glob(name))
+    return tree, digest(" ".join([spelled, *re.sub(r"//.*", "", cuda).split()]))
 
 
 @lru_cache(maxsize=512)

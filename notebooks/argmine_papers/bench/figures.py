@@ -16,7 +16,7 @@ from argmine_papers.runs.record import Record
 def entries_of(records: Sequence[Record]) -> pd.DataFrame:
     """The entries of some timings, each with its kind of processor and the commit that was timed."""
     tables = [each["entries"].assign(processor=_kind(each), commit=each.origin["commit"] or "") for each in records]
-    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+    return pd.concat(tables, ignore_index=True)
 
 
 def hardware(records: Sequence[Record]) -> str:
@@ -57,26 +57,6 @@ def further_figures(entries: pd.DataFrame) -> Iterator[str]:
     ).iterrows():
         if figures := figures_of_entry(entry.dropna().to_dict()):
             yield f"{entry['name']}, on {entry.get('gpu', entry['processor'])}: {'; '.join(figures)}."
-
-
-def interface_cells(records: Sequence[Record]) -> pd.DataFrame:
-    """Turn the timings of the interfaces, which have no baseline, into cells."""
-    entries = entries_of(records).itertuples()
-    rows = {f"{each.name}, on {each.input}, {each.processor}": once({"seconds": each.seconds}) for each in entries}
-    return carrying(cells(rows), (each.citation for each in records))
-
-
-def interface_grid(records: Sequence[Record]) -> Grid:
-    """Lay out a row for each interface, with its inputs side by side."""
-    rows = [["Interface", "Processor", "Input", "Seconds", "Larger input", "Seconds"]]
-    for _, timed in entries_of(records).groupby(["name", "processor"], sort=False):
-        pairs = [cell for each in timed.itertuples() for cell in (each.input, _seconds(each.seconds))]
-        rows.append([cell.replace("`", "") for cell in (*timed.iloc[0][["name", "processor"]], *pairs, "", "")[:6]])
-    return rows
-
-
-def _seconds(seconds: float) -> str:
-    return f"{seconds:#.2g}" if seconds < 9.95 else f"{seconds:,.0f}"
 
 
 def _times(ratio: float) -> str:

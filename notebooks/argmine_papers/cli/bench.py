@@ -57,11 +57,6 @@ def _is_missing(value: object) -> bool:
 def _describe(entry: dict[str, Any]) -> str:
     from argmine_papers.bench.measuring import further_figures
 
-    lines = [", on ".join(filter(None, (entry["name"], entry["input"])))]
-    if "baseline" not in entry:
-        return f"{lines[0]}: {entry['seconds']:.3g} s"
-    lines.append(
-        f"{entry['speedup']:,.2f} times as fast as {entry['baseline']}: "
-        f"{entry['seconds']:.3g} s against {entry['baseline_seconds']:.3g} s"
-    )
+    ratio = "{speedup:,.2f} times as fast as {baseline}: {seconds:.3g} s against {baseline_seconds:.3g} s"
+    lines = ["{name}, on {input}".format(**entry), ratio.format(**entry)]
     return "\n  ".join(lines + further_figures(entry))

@@ -94,8 +94,8 @@ class Runner:
 
     def groups(self, groups: Mapping[str, Sequence[Run]]) -> dict[str, list[Record]]:
         """The records of named groups of runs. They are computed together, so that no worker waits."""
-        self.records(run for runs in groups.values() for run in runs)
-        return {name: self.records(runs) for name, runs in groups.items()}
+        found = iter(self.records(run for runs in groups.values() for run in runs))
+        return {name: [next(found) for _ in runs] for name, runs in groups.items()}
 
     def _compute(self, runs: list[Run], sources: dict[Method, Source]) -> None:
         if not self.may_compute:

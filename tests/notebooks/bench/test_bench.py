@@ -3,7 +3,6 @@
 import mmap
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from argmine.errors import ArgmineError
@@ -11,7 +10,7 @@ from argmine.kernel import FactoredSequenceKernel, SequenceKernelSVC
 from argmine.pointer.engines import TorchEngine
 from argmine.pointer.fast.cpu import CpuEngine
 from argmine.text import Factors
-from argmine_papers.bench import figures, inputs, kernel, measuring, pointer, scale, tagging
+from argmine_papers.bench import inputs, kernel, measuring, pointer, scale, tagging
 from timing import charge, stopped_clock  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("stopped_clock")
@@ -100,9 +99,3 @@ def test_factors_are_timed_on_sentences_that_they_have_not_seen_and_must_be_righ
     monkeypatch.setattr(Factors, "transform", lambda self, X: [()] * len(X))
     with pytest.raises(ArgmineError, match="differs"):
         list(tagging.entries(quick=True))
-
-
-def test_an_interface_has_one_row_with_its_inputs_side_by_side():
-    timed = [("parse", "one", 1.96), ("help", "", 0.0412), ("parse", "many", 1234.5)]
-    grid = figures.interface_grid(pd.DataFrame(timed, columns=["name", "input", "seconds"]))
-    assert grid[1:] == [["parse", "one", "2.0", "many", "1,234"], ["help", "", "0.041", "", ""]]

@@ -13,6 +13,7 @@ from argmine.kernel import FactoredSequenceKernel, backends
 from argmine.kernel.backends.cupy import CupyBackend
 from argmine_papers.bench import gpu, torch_kernel
 from argmine_papers.bench.inputs import generated_sentences
+from argmine_papers.bench.measuring import Measurement, entry
 from argmine_papers.bench.timing import timing_run
 from cuda_on_host import HostDevice
 
@@ -48,7 +49,7 @@ def test_the_command_checks_times_and_records(request, run, home, where):
 
 
 def test_the_parsers_suite_runs_too_or_is_skipped_by_name(monkeypatch, run, home):
-    monkeypatch.setattr(gpu, "entries", lambda quick: [{"name": "Kernel", "input": "", "seconds": 1}])
+    monkeypatch.setattr(gpu, "entries", lambda quick: [entry("Kernel", *[Measurement(1, 0, 0), ""] * 2)])
     monkeypatch.setattr("argmine_tool.parser.benchmarks.gpu.choose_device", lambda name: torch.device("cpu"))
     monkeypatch.setattr(torch.cuda, "get_device_name", lambda device: "the host")
     with monkeypatch.context() as without:

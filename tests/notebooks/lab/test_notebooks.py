@@ -12,7 +12,8 @@ import pytest
 import argmine
 from argmine.errors import InputError, Notice
 from argmine_papers import examples
-from argmine_papers.lab.reproduce import find_notebooks, parameters_of, reproduce
+from argmine_papers.lab.index import parameters_of
+from argmine_papers.lab.reproduce import find_notebooks, reproduce
 from argmine_papers.potash import published
 from support import ROOT, save
 
@@ -131,7 +132,7 @@ def test_a_sweep_keeps_each_setting_apart_and_is_collected(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_reader_trains_a_parser_and_parses_her_folder_with_it(tmp_path):
+def test_one_notebook_trains_a_parser_and_another_parses_a_folder_with_it(tmp_path):
     argmine.write(argmine.corpora.load("sample"), tmp_path / "mine.jsonl")
     save(tmp_path, {"texts/a.txt": "The library should open.\r\nIt is late.", "texts/empty.txt": ""})
     done = papermill("11", tmp_path, "corpus", "mine.jsonl", "model", "own", "encoder", "blank", "epochs", "2")

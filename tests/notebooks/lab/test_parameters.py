@@ -8,8 +8,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from argmine.errors import InputError
-from argmine_papers.lab import guard
 from argmine_papers.lab.cells import cells, once
+from argmine_papers.lab.guard import GUARD
 from argmine_papers.lab.parameters import checked, unused, validate
 from argmine_papers.lab.sweeps import output_metadata
 
@@ -75,14 +75,20 @@ def succeed(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "__main__", None)  # a shell sets these three, and does not put them back
     monkeypatch.setattr("builtins.__IPYTHON__", True, raising=False)
     monkeypatch.setattr("builtins.display", None, raising=False)
-    config, names = Config({"HistoryManager": {"enabled": False}}), {"validate": validate, "InputError": InputError}
+    config, names = (
+        Config({"HistoryManager": {"enabled": False}}),
+        {"validate": validate, "save": GUARD.refuse_after_failure},
+    )
     shell = InteractiveShell.instance(config=config, ipython_dir=str(tmp_path), user_ns=names)
 
     def succeed(*cells):
-        return [shell.run_cell(cell, store_history=True).success for cell in cells]
+        """A cell is its text, or its id and its text."""
+        pairs = [(None, cell) if isinstance(cell, str) else cell for cell in cells]
+        return [shell.run_cell(text, store_history=True, cell_id=name).success for name, text in pairs]
 
     assert succeed(HEAD + "seed = 1", "validate(globals())", "shown = seed") == [True] * 3
     yield succeed
+    succeed(HEAD)
     InteractiveShell.clear_instance()
 
 
@@ -93,8 +99,12 @@ def test_after_a_bad_parameter_no_cell_shows_a_stale_result(succeed, bad):
     assert succeed(HEAD + "seed = 2", "validate(globals())", "assert seed == 2") == [True] * 3
 
 
-def test_a_parameter_that_a_later_cell_refuses_stops_only_that_run(succeed, monkeypatch):
-    monkeypatch.setattr(guard, "_STILL_ARRIVING", 1000)
-    assert succeed("1 / 0", "shown", "raise InputError('bad')", "shown") == [False, True, False, False]
-    monkeypatch.setattr(guard, "_STILL_ARRIVING", 0)
-    assert succeed("shown") == [True]
+@pytest.mark.parametrize("bad", ["table = 1 / 0", "table = (", "raise KeyboardInterrupt"])
+def test_after_any_failed_cell_nothing_is_saved_until_it_is_mended(succeed, bad):
+    assert succeed(("a", bad), ("b", "save('table')"), ("c", "shown")) == [False, False, True]
+    assert succeed(("a", "table = 2; save('first')"), ("b", "save('table')"), "save('more')") == [True] * 3
+
+
+def test_each_failed_cell_must_be_mended_or_the_notebook_run_from_the_top(succeed):
+    assert succeed(("a", "("), ("b", "("), ("a", "x = 1"), ("c", "save('table')")) == [False, False, True, False]
+    assert succeed(HEAD + "seed = 2", "validate(globals())", ("d", "save('table')")) == [True] * 3

@@ -1,5 +1,6 @@
 """`argmine reproduce` for one figure, its plan, and its failures."""
 
+import json
 import os
 import re
 import signal
@@ -9,12 +10,11 @@ import time
 
 import psutil
 import pytest
-from argmine_papers.lab.evidence import cells_needed
-from argmine_papers.lab.survey import survey
 
 from argmine.errors import ArgmineError, InputError
+from argmine_papers.lab.index import figures_of, is_needed, recorded_notebooks
 from argmine_papers.lab.plan import plan
-from argmine_papers.lab.reproduce import find_notebooks, reproduce
+from argmine_papers.lab.reproduce import reproduce
 from argmine_papers.paths import shipped
 from argmine_papers.runs.record import Record
 from support import ROOT, save
@@ -23,19 +23,23 @@ FIGURES = ROOT / "figures"
 slow = pytest.mark.slow
 
 
-@pytest.mark.parametrize(
-    ("cells", "needed"),
-    [
-        (["import a", "from b import c as d", "e = 1", "a.f(d)"], [0, 1, 3]),
-        (["x = 1", "x = 2", "print(x)"], [1, 2]),
-        (["x = 1", "x = x + 1", "x += 1", "print(x)"], [0, 1, 2, 3]),
-        (["d = {}", "d[0] = 1", "print(d)"], [0, 1, 2]),
-        (["x = 1", "y = 2", "def f(x):\n    return x + y", "f(3)"], [1, 2, 3]),
-        (["n = 1", "for n in range(3):\n    print(n)", "[n for n in range(3)]"], [2]),
-    ],
-)
-def test_the_cells_that_a_cell_needs(cells, needed):
-    assert cells_needed(cells) == needed
+def test_the_tags_name_every_figure_and_give_each_the_cells_that_it_needs(tmp_path):
+    tagged = [(path, figure) for path in recorded_notebooks() for figure in figures_of(path)]
+    drawn = {f"{path.parent.name}/{path.stem}" for path in FIGURES.glob("*/*")}
+    assert sorted(figure for _, figure in tagged) == sorted(drawn)
+    for path, figure in [*tagged, *((path, path.stem) for path in recorded_notebooks())]:
+        needed = [
+            "".join(cell["source"]) for cell in json.loads(path.read_bytes())["cells"] if is_needed(cell, [figure])
+        ]
+        save(tmp_path, {f"{figure}.py": "\n".join(needed)})
+    undefined = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--select", "F821", tmp_path]
+    assert subprocess.run(undefined).returncode == 0
+
+
+def test_the_figures_list_every_record_and_no_other():
+    listed = {line.split()[0] for path in FIGURES.glob("*/*.runs") for line in path.read_text("utf-8").splitlines()}
+    kept = {f"{path.parent.name}/{path.name}" for path in shipped("results").glob("*/*.json")}
+    assert listed == {file for file in kept if not file.startswith("sources/")}
 
 
 @slow
@@ -48,8 +52,8 @@ def test_table_2_is_computed_without_the_essays(tmp_path, capsys):
 
 @slow
 def test_a_plan_counts_the_runs_and_the_time_of_their_records(home):
-    (item,) = (each for each in survey(*find_notebooks(["04"]), {}).items if each.name == "potash2017/table2")
-    seconds = sum(Record.read(shipped("results") / f"{run.key}.json").origin["seconds"] for run in item.runs)
+    files = (FIGURES / "potash2017/table2.runs").read_text("utf-8").split()[::3]
+    seconds = sum(Record.read(shipped("results") / file).origin["seconds"] for file in files)
     text = plan(["figures/potash2017/table2.csv"], {"fresh": True})
     assert f"In all: 100 runs, about {seconds / 60:.0f} min." in text
     assert "Corpus microtexts: will be downloaded" in text and "essays" not in text
@@ -57,9 +61,10 @@ def test_a_plan_counts_the_runs_and_the_time_of_their_records(home):
 
 
 @slow
-def test_a_plan_estimates_what_was_never_run():
+def test_a_plan_counts_no_run_that_is_recorded_and_guesses_at_none():
     assert "In all: 0 runs." in plan(["02"], {})
-    assert re.search(r"sequence kernel on araucaria: 14 runs, about \d+ (s|min)", plan(["02"], {"cost": "3"}))
+    with pytest.raises(InputError, match="no other parameter"):
+        plan(["02"], {"cost": "3"})
 
 
 def test_a_plan_runs_no_notebook_that_works_on_a_users_files():

@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import subprocess
@@ -11,14 +12,17 @@ import pytest
 
 from argmine._support import training as loop
 from argmine.errors import InputError, UnavailableError
+from argmine_papers.lab.cells import carries_runs, cells, once, records_of
 from argmine_papers.potash.experiments import Potash
 from argmine_papers.potash.methods import OVERLAP
 from argmine_papers.rooney.methods import KERNEL, TFIDF
 from argmine_papers.runs import run as run_module
 from argmine_papers.runs.profiles import PROFILES
-from argmine_papers.runs.record import Record, Store
+from argmine_papers.runs.provenance import source_of
+from argmine_papers.runs.record import Record
 from argmine_papers.runs.run import Run
 from argmine_papers.runs.runner import Runner
+from argmine_papers.runs.store import Store
 from argmine_tool.parser.experiments.experiments import Parsing
 from support import ROOT, save
 
@@ -86,18 +90,43 @@ def test_a_new_setting_orphans_no_record(monkeypatch):
     assert same.description["settings"] == {"momentum": 0}
 
 
+def test_a_record_describes_its_run():
+    run = Potash(None, PROFILES["standard"]).essays(lead_in=False)[1]
+    assert Run.described_by(json.loads(json.dumps(run.description))).key == run.key
+
+
+def test_a_table_carries_the_records_that_it_was_made_from(tmp_path):
+    runner, runs = Runner(Store(tmp_path)), [Run(OVERLAP, "sample", split) for split in ("official", "dev", "fold-0")]
+
+    @carries_runs
+    def table(run):
+        return cells({run.split: runner.record(run)["overlap"][["share"]]})
+
+    rows = []
+    for run in runs:
+        rows.append(table(run))
+    joined = pd.concat([*rows, cells({"cited": once({"share": 1})})])
+    assert records_of(joined[joined.row != "dev"]) == sorted(each.citation for each in runner.records(runs[::2]))
+    assert records_of(carries_runs(lambda: table(runs[1]).iloc[:, :6])()) == [runner.record(runs[1]).citation]
+
+
+def test_a_runner_that_may_not_compute_does_not(tmp_path):
+    with pytest.raises(InputError, match="has no record"):
+        Runner(Store(tmp_path), may_compute=False).record(SWEEP[0])
+
+
 def test_a_record_of_version_1_is_found_and_opens_whole():
     folder = ROOT / "tests/stored/runs-1"
     run = Potash(None, PROFILES["standard"]).microtexts(links="all-to-target")[5]
-    record = Store(folder).get(run)
+    record = Store(folder).any_record(run)
     assert record.dumps() == (folder / f"{run.key}.json").read_text("utf-8")
     assert record["curve"].shape[0] == 300
 
 
 def test_records_survive_their_format(tmp_path):
     table = pd.DataFrame({"n": [1, 2], "x": [0.5, None], "s": ["a", "b"]}, ["p", "q"])
-    Store(tmp_path).put(SWEEP[0], Record.of(SWEEP[0].description, {"t": table}, 1))
-    pd.testing.assert_frame_equal(Store(tmp_path).get(SWEEP[0])["t"], table)
+    Record.of(SWEEP[0].description, {"t": table}, 1).write(tmp_path / "record.json")
+    pd.testing.assert_frame_equal(Record.read(tmp_path / "record.json")["t"], table)
 
 
 @pytest.mark.parametrize(
@@ -108,13 +137,13 @@ def test_a_damaged_record_is_named(tmp_path, old, new, message):
     text = Record.of(SWEEP[0].description, {"t": pd.DataFrame({"n": [7]})}, 1).dumps()
     save(tmp_path, {f"{SWEEP[0].key}.json": text.replace(old, new)})
     with pytest.raises(InputError, match=f"{SWEEP[0].key}.*{message}"):
-        Store(tmp_path).get(SWEEP[0])
+        Runner(Store(tmp_path)).record(SWEEP[0])
 
 
 @pytest.mark.parametrize("text", ["{", Record.of(SWEEP[0].description, {}, 1).dumps()], ids=["cut short", "undated"])
 def test_a_fresh_run_replaces_a_damaged_record(tmp_path, text):
     run = Run(OVERLAP, "sample", "official")
-    save(tmp_path, {f"{run.key}.json": text})
+    save(tmp_path, {f"{run.key}.{source_of(OVERLAP).name}.json": text})
     Runner(Store(tmp_path, since=datetime.now(UTC))).record(run)
     assert len(Store(tmp_path).get(run)["overlap"]) == 6
 
@@ -125,7 +154,7 @@ def test_a_resumed_training_counts_the_time_before_it_was_interrupted(tmp_path, 
         write(checkpoint, learner, progress)
         raise KeyboardInterrupt
 
-    run = replace(SWEEP[0], method=replace(SWEEP[0].method, probe=None))
+    run = SWEEP[0]
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         write = loop.Checkpoint.save
         patch.setattr(loop.Checkpoint, "save", slow_and_interrupted)

@@ -10,10 +10,8 @@ import transformers
 import argmine
 from argmine.errors import ArgmineError
 from argmine_papers.bench.measuring import Measurement
-from argmine_papers.lab.reproduce import find_notebooks, parameters_of
-from argmine_papers.paths import shipped
 from argmine_tool.parser.api import Parser
-from argmine_tool.parser.benchmarks import folder, interfaces, parsing, precision, training
+from argmine_tool.parser.benchmarks import folder, parsing, precision, training
 from argmine_tool.parser.train import Learner
 from timing import charge, stopped_clock  # noqa: F401
 
@@ -23,7 +21,7 @@ SAMPLE = argmine.corpora.load("sample")
 
 @pytest.fixture(autouse=True)
 def one_tiny_parser(monkeypatch, tiny_model):
-    for suite in (folder, interfaces, parsing, precision):
+    for suite in (folder, parsing, precision):
         monkeypatch.setattr(suite, "parser_folder", lambda tiny: nullcontext(tiny_model))
 
 
@@ -82,24 +80,3 @@ def test_two_cores_are_set_against_one_and_must_print_the_same(monkeypatch):
     printed = str
     with pytest.raises(ArgmineError, match="differs"):
         list(folder.entries(quick=True))
-
-
-def test_every_notebook_is_timed_with_a_parameter_that_it_has():
-    assert list(interfaces.NOTEBOOKS) == sorted(path.name[:2] for path in shipped("notebooks").glob("*.ipynb"))
-    for number, (name, _) in interfaces.NOTEBOOKS.items():
-        assert name in parameters_of(*find_notebooks([f"{number}-"]))
-
-
-def test_the_interfaces_are_timed_and_one_that_fails_is_an_error(monkeypatch, run, tmp_path):
-    def in_this_process(command, *, cwd, **_):
-        if command[2] != "argmine" or command[3] in ("--help", "reproduce"):
-            return subprocess.CompletedProcess(command, 0)
-        monkeypatch.chdir(cwd)
-        return subprocess.CompletedProcess(command, *run(*command[3:]))
-
-    monkeypatch.setattr(subprocess, "run", in_this_process)
-    charge(monkeypatch, subprocess, "run", lambda command, **_: len(command[3]) if command[2] == "argmine" else 0)
-    timed = {each["name"]: each["seconds"] for each in interfaces.entries(quick=True)}
-    assert (timed["`argmine parse`"], timed["`argmine evaluate`"], timed["`Parser.parse`"]) == (5, 8, 0)
-    with pytest.raises(ArgmineError, match="absent: no such file"):
-        interfaces._run(tmp_path, *interfaces.ARGMINE, "evaluate", "absent", "absent")

@@ -7,7 +7,6 @@ _OWN = {
     "precision": "precision",
     "folder": "folder",
     "training": "training",
-    "interfaces": "interfaces",
     "parser-gpu": "gpu",
 }
 SUITES = argmine_papers.bench.SUITES | {name: f"{__name__}.{module}" for name, module in _OWN.items()}
