@@ -8,6 +8,8 @@ from argmine_papers.runs.run import Run
 from argmine_papers.verification.comparison import Outcome, compare, compare_beginning
 
 LONGEST_WHOLE_RUN = 240  # seconds in its record; of a longer one, the first steps are checked
+# Another back end adds the kernel's terms in another order. That may move a sentence across the SVM's boundary.
+_ROUNDING_OF_ANOTHER_BACK_END = 0.005
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,8 @@ class Check:
         """Compute and compare. A corpus is downloaded where that is allowed."""
         computed, method = compute(self.run), self.run.method
         if self.whole:
-            outcome = compare(self.record, computed, self.run.tolerance or 0, method.loss_tolerance)
+            rounding = 0 if back_end(computed) == back_end(self.record) else _ROUNDING_OF_ANOTHER_BACK_END
+            outcome = compare(self.record, computed, self.run.tolerance or rounding, method.loss_tolerance)
         else:
             outcome = compare_beginning(self.record, computed, method.loss_tolerance)
         return Result(self, computed, outcome)
@@ -50,14 +53,12 @@ class Result:
     computed: Record
     outcome: Outcome
 
-    @property
-    def back_end(self) -> str:
-        """The kernel's back end or the device that computed it."""
-        tables = (self.computed[name] for name in ("computed", "training") if name in self.computed.tables)
-        return next(
-            (table[column].iloc[0] for table in tables for column in ("on", "device") if column in table), "cpu"
-        )
-
     def __str__(self) -> str:
         verdict = f"DIFFERS, {self.outcome.fault}" if self.outcome.fault else self.outcome.agreement
-        return f"{self.check.record.file}, on {self.back_end}: {verdict}"
+        return f"{self.check.record.file}, on {back_end(self.computed)}: {verdict}"
+
+
+def back_end(record: Record) -> str:
+    """The kernel's back end or the device that computed a record."""
+    tables = (record[name] for name in ("computed", "training") if name in record.tables)
+    return next((table[column].iloc[0] for table in tables for column in ("on", "device") if column in table), "cpu")

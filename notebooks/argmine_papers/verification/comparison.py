@@ -11,9 +11,9 @@ from argmine_papers.runs.record import Record
 # Columns that say how a result was computed, and not what it is.
 _CIRCUMSTANCES = ["on", "device", "seconds", "scored_in", "weights_sha256"]
 _ROUNDING = 1.5e-4  # a learning curve is stored to four decimals
-# Rounding errors grow until they show in the loss: after some 70 of the 300 epochs on the microtexts, for one. So the
+# Rounding errors grow until they show in the loss: after some 70 epochs on the microtexts, and 6 on the essays. So the
 # losses are compared in this share of the epochs, and in at least this many.
-_EARLY_SHARE, _FEWEST_EARLY = 0.05, 3
+_EARLY_SHARE, _FEWEST_EARLY = 1 / 30, 3
 
 
 class Outcome(NamedTuple):

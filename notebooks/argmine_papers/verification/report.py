@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from argmine_papers.lab.tables import as_markdown, counted, markdown_text
 from argmine_papers.runs.record import machine
 from argmine_papers.runs.runner import duration
+from argmine_papers.verification.checking import back_end
 from argmine_papers.verification.verify import Verification
 
 _RULE = (
@@ -35,7 +36,7 @@ def report(found: Verification) -> str:
     parts += _section("Recomputed runs", list(map(str, found.results.values())))
     parts += _section("Not checked", [f"{what}: {why}" for what, why in found.obstacles.items()])
     origin = machine()
-    back_ends = {f"{each.check.run.method} on {each.back_end}" for each in found.results.values()}
+    back_ends = {f"{each.check.run.method} on {back_end(each.computed)}" for each in found.results.values()}
     facts = {
         "Date": f"{datetime.now(UTC):%Y-%m-%d}",
         "Commit": origin["commit"] or "unknown",

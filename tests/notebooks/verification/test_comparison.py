@@ -64,8 +64,8 @@ def test_it_must_have_the_same_gold_and_the_same_early_losses(record):
     more = changed(record, "test", lambda counts: counts.assign(**{"link fn": counts["link fn"] + 1}))
     assert "gold counts" in fault(record, drifted(more), 1)
     assert "gold counts" in compare_beginning(record, more, 0.001).fault
-    assert "early loss" in fault(record, drifted(record, since=14), 1)
-    assert not fault(record, drifted(record, since=15), 1)
+    assert "early loss" in fault(record, drifted(record, since=9), 1)
+    assert not fault(record, drifted(record, since=10), 1)
 
 
 @pytest.mark.parametrize("since", [30, 300], ids=["drifted", "retraced"])

@@ -14,6 +14,7 @@ from torch import Tensor
 from torch.nn.functional import logsigmoid
 
 from argmine._support import training as loop
+from argmine._support.adam import Adam
 from argmine._support.devices import choose_device
 from argmine._support.training import Arrays, Scores
 from argmine.document import Document
@@ -273,7 +274,7 @@ class Learner(loop.Learner):
         self.learned = parser.network.learned()
         self.average = {name: weight.detach().clone() for name, weight in self.learned.items()}
         self.adapter_adam, self.head_adam = (
-            loop.Adam({name: each for name, each in self.learned.items() if name.startswith(part)}, **_ADAM)
+            Adam({name: each for name, each in self.learned.items() if name.startswith(part)}, **_ADAM)
             for part in ("encoder", "heads")
         )
 
