@@ -67,12 +67,10 @@ def file_of(module: str) -> Path | None:
         candidates = [path for stem in stems for path in (stem / "__init__.py", stem.with_suffix(".py"))]
     else:
         candidates = [Path(spec.origin or "")]
-    path = next((each for each in candidates if each.suffix == ".py" and each.is_file()), None)
-    return path if path and (package.startswith("argmine") or not _is_installed(path)) else None
-
-
-def _is_installed(path: Path) -> bool:
-    return path.is_relative_to(_STANDARD_LIBRARY) or bool({"site-packages", "dist-packages"} & {*path.parts})
+    for path in (each for each in candidates if each.suffix == ".py" and each.is_file()):
+        is_installed = path.is_relative_to(_STANDARD_LIBRARY) or {"site-packages", "dist-packages"} & {*path.parts}
+        return None if is_installed and not package.startswith("argmine") else path
+    return None
 
 
 def syntax_of(path: Path) -> tuple[ast.Module, str]:

@@ -68,9 +68,7 @@ class TorchEngine(Engine):
     def _adam(self) -> Adam:
         return Adam(dict(self.network.named_parameters()))
 
-    def loss(self, batch: Batch, random: np.random.Generator) -> Tensor:
-        """Return a batch's loss in training mode. Every random draw follows from `random`."""
-
+    def step(self, batch: Batch, random: np.random.Generator) -> float:
         def mask(x: Tensor, rate: float) -> Tensor:
             return torch.as_tensor(dropout_mask(x.shape, rate, random), device=x.device)
 
@@ -78,10 +76,12 @@ class TorchEngine(Engine):
         with _seeded(seed):
             if self.features.is_cuda:
                 torch.cuda.manual_seed_all(seed)
-            return self._masked_loss(self.features[batch.rows], batch, mask)
+            loss = self._backward(self.features[batch.rows], batch, mask)
+        self._adam.step(self.network.settings.learning_rate)
+        return loss.item()
 
-    def _masked_loss(self, features: Tensor, batch: Batch, mask: Callable[[Tensor, float], Tensor]) -> Tensor:
-        """The loss in training mode, where each dropout layer multiplies its input x by ``mask(x, rate)``."""
+    def _backward(self, features: Tensor, batch: Batch, mask: Callable[[Tensor, float], Tensor]) -> Tensor:
+        """Compute the gradients, and return the loss. A dropout layer multiplies its input x by ``mask(x, rate)``."""
 
         def drop(layer: nn.Dropout, inputs: tuple[Tensor], _output: Tensor) -> Tensor:
             return inputs[0] * mask(inputs[0], layer.p)
@@ -91,13 +91,9 @@ class TorchEngine(Engine):
             for layer in self.network.modules():
                 if isinstance(layer, nn.Dropout) and layer.p:
                     hooks.enter_context(layer.eval().register_forward_hook(drop))
-            return self.network.loss(*self.network(features, batch), batch)  # type: ignore[call-arg]
-
-    def step(self, batch: Batch, random: np.random.Generator) -> float:
-        loss = self.loss(batch, random)
+            loss = self.network.loss(*self.network(features, batch), batch)  # type: ignore[call-arg]
         loss.backward()
-        self._adam.step(self.network.settings.learning_rate)
-        return loss.item()
+        return loss.detach()
 
     @torch.no_grad()
     def scores(self, batch: Batch) -> tuple[np.ndarray, ...]:

@@ -45,11 +45,8 @@ def _from_version_1(fields: dict[str, Any]) -> dict[str, Any]:
     return fields | {"network": "Network", "passage_options": {}, "trial_scores": []}
 
 
-def _from_version_2(fields: dict[str, Any]) -> dict[str, Any]:
-    return fields | {"settings": fields["settings"] | {"activation": "sigmoid"}}
-
-
-_FORMAT = StoredFormat("argmine-pointer", _Description, [_from_version_1, _from_version_2])
+# Version 3 only adds the setting `activation`, whose default is what the earlier models had.
+_FORMAT = StoredFormat("argmine-pointer", _Description, [_from_version_1, dict])
 _STORE = ModelStore("pointer model", "settings.json", _FORMAT)
 
 

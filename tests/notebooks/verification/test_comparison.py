@@ -11,6 +11,7 @@ from argmine_papers.rooney.experiments import Rooney
 from argmine_papers.runs.profiles import PROFILES
 from argmine_papers.runs.record import Table
 from argmine_papers.runs.store import Store
+from argmine_papers.verification import checking
 from argmine_papers.verification.comparison import compare, compare_beginning
 
 STUDY, RECORDS = Potash(None, PROFILES["standard"]), Store(shipped("results"))
@@ -103,3 +104,16 @@ def test_a_sentence_may_get_another_label_but_not_vanish():
     assert not fault(record, shifted(1, 1), run.tolerance)
     assert "gold counts" in fault(record, shifted(1, 0), run.tolerance)
     assert "an F1 differs" in fault(record, shifted(60, 60), run.tolerance)
+
+
+@pytest.mark.parametrize(("back_end", "agrees"), [("numba", False), ("cupy", True)])
+def test_the_exact_kernel_may_move_a_sentence_only_on_another_back_end(monkeypatch, back_end, agrees):
+    def one_moved(table):
+        table.loc["0", ["None>None", "None>Premise"]] += [-1, 1]
+        return table
+
+    record = RECORDS.any_record(run := Rooney(None, PROFILES["standard"]).kernel())
+    computed = changed(changed(record, "folds", one_moved), "computed", lambda table: table.assign(on=back_end))
+    monkeypatch.setattr(checking, "compute", lambda run: computed)
+    result = checking.Check.of(run, record).perform()
+    assert (not result.outcome.fault) == agrees and f"on {back_end}" in str(result)

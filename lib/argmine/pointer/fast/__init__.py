@@ -15,7 +15,7 @@ from argmine.pointer.network import Network
 AUTOGRAD_SLOWDOWN = 3  # about how many times as long autograd takes
 # The modules that define a training step, and their digest when the tests last held the fast engines to them.
 STANDS_IN_FOR = ("argmine.pointer.network", "argmine.pointer.engines", "argmine._support.adam")
-TESTED_AGAINST = "30f2367f751c"
+TESTED_AGAINST = "f4eda999f18a"
 
 
 def choose_engine(network: Network, table: Table, device: str) -> Engine:

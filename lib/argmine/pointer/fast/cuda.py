@@ -5,7 +5,6 @@ shapes, so each batch is laid into a frame that has a fixed number of places for
 places hold passages without labels, which the loss ignores.
 """
 
-from collections.abc import Callable
 from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
@@ -85,17 +84,13 @@ class CudaEngine(TorchEngine):
             return self._masks[-1][0]
 
         adam, graph, stream = self._adam, torch.cuda.CUDAGraph(), torch.cuda.Stream()
+        rows, _, _, rows_in_batch = self._filled
         torch.cuda.synchronize()
         with torch.cuda.stream(stream):
-            self._backward(new_mask)  # the libraries set themselves up on first use, which cannot be recorded
+            self._backward(self.features[rows], self._batch, new_mask)  # the libraries' set-up cannot be recorded
             self.network.zero_grad()
         masks = (mask for mask, _ in self._masks)
         with torch.cuda.graph(graph, stream=stream):
-            loss = self._backward(lambda _x, _rate: next(masks)[self._filled[3]])
+            loss = self._backward(self.features[rows], self._batch, lambda *_: next(masks)[rows_in_batch])
             adam.step(self.network.settings.learning_rate)
         return graph, loss
-
-    def _backward(self, mask: Callable[[Tensor, float], Tensor]) -> Tensor:
-        loss = self._masked_loss(self.features[self._filled[0]], self._batch, mask)
-        loss.backward()
-        return loss.detach()
