@@ -52,7 +52,7 @@ dependencies:
       - pyspellchecker>=0.9
       - trafilatura>=2.4
       - turbohtml>=1.16
-      - xlfmt
+      - xlfmt==0.1.0
       - xlrd>=2
       - openai
       - pytest-timeout

@@ -10,7 +10,7 @@ from argmine.kernel.packing import pack
 
 # From the fastest to the slowest, each with what it needs.
 _REMEDIES = {
-    "cupy": "It needs an NVIDIA GPU with its driver, and CuPy: build environment-gpu.yml, or install the `gpu` extra.",
+    "cupy": "It needs an NVIDIA GPU with its driver, and one CuPy: if you have none, install the `gpu` extra.",
     "numba": "It needs numba: run `pip install numba`.",
     "numpy": "It needs SciPy: run `pip install scipy`.",
 }
