@@ -82,6 +82,20 @@ def test_a_text_in_another_language_gets_a_note(run, tiny_model, tmp_path):
     assert len(told) == 6 and told[-1].startswith("9 texts in all")
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Great bagels, boiled not steamed, line moves fast.", ["English"]),  # Danish by its trigrams
+        ("Ten day silent retreat - some thoughts now I can talk again", ["English"]),  # Catalan
+        ("Email: Kim Lee <kim...@example.net> Groups: alt.animals.cat, alt.animals.pandas", []),
+        ("Vi mener at biblioteket skal holdes åbent, fordi det er det eneste sted at læse.", ["Danish"]),
+        ("Cette question est importante pour la commission et les parents de notre commune.", ["French"]),
+    ],
+)
+def test_short_english_texts_are_not_taken_for_another_language(text, expected):
+    assert languages(text) == expected
+
+
 @given(document=documents())
 def test_any_text_can_be_asked_for_its_languages(document):
     assert len(languages(f"\0\ud800\uffff\x85{document.text}")) <= 3
@@ -94,7 +108,7 @@ def test_the_corpora_are_told_apart(real_corpora):
 
 def test_training_the_english_encoder_on_another_language_gets_a_note():
     with pytest.warns(Notice, match="texts in German, .*--from multilingual"):
-        assert language.learned_from([Document("", GERMAN), SAMPLE[0]], Settings.encoder) == ["English", "German"]
+        assert language.training_languages([Document("", GERMAN), SAMPLE[0]], Settings.encoder) == ["English", "German"]
 
 
 def test_a_parser_of_version_1_on_the_english_encoder_knows_english(tmp_path):
