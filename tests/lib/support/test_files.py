@@ -13,8 +13,8 @@ from argmine._support import training as loop
 from argmine.errors import InputError, UnavailableError
 from argmine.pointer import JointPointer, estimator
 from argmine.pointer.fast.cpu import CpuEngine
+from argmine_tool.parser.fitting import CHECKPOINT, Learner
 from argmine_tool.parser.settings import TINY
-from argmine_tool.parser.train import CHECKPOINT, Learner
 from support import ROOT, save
 
 SAMPLE = argmine.corpora.load("sample")[:4]

@@ -12,7 +12,7 @@ from argmine.errors import ArgmineError
 from argmine_papers.bench.measuring import Measurement
 from argmine_tool.parser.api import Parser
 from argmine_tool.parser.benchmarks import folder, parsing, precision, training
-from argmine_tool.parser.train import Learner
+from argmine_tool.parser.fitting import Learner
 from timing import charge, stopped_clock  # noqa: F401
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("stopped_clock")]

@@ -14,12 +14,13 @@ from argmine import Document, Relation, corpora
 from argmine_tool.parser import data, pretrained
 from argmine_tool.parser.api import Parser
 from argmine_tool.parser.encoder import Encoder
+from argmine_tool.parser.fitting import Learner, _false_spans, epoch_plan
 from argmine_tool.parser.labels import Example, Inexpressible, Scheme
 from argmine_tool.parser.model import Network, Scores, graph_loss
 from argmine_tool.parser.settings import TINY, Settings
 from argmine_tool.parser.store import Description
 from argmine_tool.parser.tokens import tokenize
-from argmine_tool.parser.train import Learner, _false_spans, epoch_plan
+from argmine_tool.unchecked import UNCHECKED
 from oracles import span_sets
 from support import component
 
@@ -146,3 +147,9 @@ def test_no_excerpt_cuts_a_link(titled):
     crossing = [replace(each, edges=[edge._replace(target=0) for edge in each.edges]) for each in titled[:40]]
     for step in epoch_plan(crossing, Settings(excerpts=0.9), 0):
         assert all(each.components[0].id.endswith("a") for each in step)
+
+
+def test_the_mark_of_an_unchecked_component_is_no_label_to_learn():
+    marked = [replace(part, attributes={UNCHECKED: "yes"}) for part in corpora.load("sample")[0].components]
+    document = replace(corpora.load("sample")[0], components=tuple(marked))
+    assert Scheme.of([Example.of(document, tokenize(document.text, TOKENIZER), Inexpressible())]).attributes == {}

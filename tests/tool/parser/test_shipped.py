@@ -23,9 +23,9 @@ from argmine_tool.parser.experiments import everyday
 from argmine_tool.parser.experiments.benchmarks import run_of
 from argmine_tool.parser.experiments.experiments import GIVEN, RAW_TEXT, Parsing
 from argmine_tool.parser.experiments.models import MODELS, WEB, Models
+from argmine_tool.parser.fitting import identity
 from argmine_tool.parser.settings import SHIPPED, Settings
 from argmine_tool.parser.store import PARSERS
-from argmine_tool.parser.train import identity
 from argmine_tool.view import conventions
 from argmine_tool.view.terminal import tree
 from support import ROOT, missing, notes

@@ -11,9 +11,9 @@ from argmine.errors import InputError, Notice
 from argmine_tool.evaluation.scores import GIVEN, RAW_TEXT
 from argmine_tool.parser.api import Parser
 from argmine_tool.parser.corpus import divided
+from argmine_tool.parser.fitting import Learner, fit, identity
 from argmine_tool.parser.settings import TINY, Settings, epochs_for
 from argmine_tool.parser.store import PARSERS
-from argmine_tool.parser.train import Learner, fit, identity
 from support import ROOT, component, save
 
 SAMPLE = corpora.load("sample")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
-from itertools import count
+from itertools import count, pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,7 +18,7 @@ from argmine_tool.parser.calibration import calibrated
 from argmine_tool.parser.crf import SpanCRF
 from argmine_tool.parser.decode import Graph, choose_graph, choose_spans
 from argmine_tool.parser.labels import ABSENT, Edge, Scheme
-from argmine_tool.parser.language import noting_others
+from argmine_tool.parser.language import with_language_notes
 from argmine_tool.parser.model import Network
 from argmine_tool.parser.store import Description
 from argmine_tool.parser.tokens import Tokens, check_length
@@ -27,6 +27,11 @@ if TYPE_CHECKING:  # scoring needs pandas, which parsing starts faster without
     from argmine_tool.evaluation.matching import Comparison
 
 StrPath = str | os.PathLike[str]
+
+# The log odds by which these must pass the gate's threshold. The gate has seen few short texts that argue nothing, and
+# so overrates a fragment such as "N/A"; and a text's many paragraphs have many chances to pass by luck.
+_FRAGMENT_MARGIN, _PARAGRAPH_MARGIN = 4.0, 5.0
+_FRAGMENT_TOKENS = 7
 
 
 class Parser:
@@ -92,7 +97,8 @@ class Parser:
             raise InputError("parse_all takes many texts; for one, use parse")
         predict = self._from_components if given_components else self._from_text
         documents = (_document(text, number, given_components) for number, text in enumerate(texts, 1))
-        yield from self.network.encoder.map_documents(predict, noting_others(documents, self.description.languages))
+        noted = with_language_notes(documents, self.description.languages)
+        yield from self.network.encoder.map_documents(predict, noted)
 
     def score(self, gold: Sequence[Document]) -> dict[str, float]:
         """Parse annotated documents, and score the parses against them.
@@ -100,12 +106,12 @@ class Parser:
         Returns
         -------
         dict
-            F1 from raw text, and macro F1 with given components, by the names of `metrics.evaluation.headline`.
+            F1 from raw text, and macro F1 with given components, by the names of `evaluation.scores.headline`.
         """
         return _headline(*self.compare(gold))
 
     def compare(self, gold: Sequence[Document]) -> tuple[list["Comparison"], list["Comparison"]]:
-        """Set each document beside its parse from raw text, and beside its parse with given components."""
+        """Pair each document with its parse from raw text, and with its parse from given components."""
         from argmine_tool.evaluation.matching import Comparison
 
         raw, given = [], []
@@ -131,15 +137,35 @@ class Parser:
 
     @torch.no_grad()
     def _from_text(self, document: Document, tokens: Tokens, states: Tensor) -> Document:
-        """Find the components, whatever the document holds."""
+        """Parse a document's text, and ignore its annotations."""
         bare = replace(document, components=(), relations=())
+        margin = _FRAGMENT_MARGIN if len(tokens) <= _FRAGMENT_TOKENS else 0
+        parsed = self._find(bare, tokens, states) if len(tokens) and self._argues(states, margin) else bare
+        if not parsed.components and len(arguing := self._arguing_paragraphs(tokens)):
+            parsed = self._find(bare, arguing, self.network.encoder.encode([arguing])[0])
+        return calibrated(parsed, self.description.calibration, given_components=False)
+
+    def _argues(self, states: Tensor, margin: float) -> bool:
         gate = self.network.heads.gate
-        if not len(tokens) or (gate and gate(states) < self.description.gate_threshold):
-            return bare
+        return not gate or bool(gate(states) >= self.description.gate_threshold + margin)
+
+    def _arguing_paragraphs(self, tokens: Tokens) -> Tokens:
+        """The paragraphs that clearly argue when each is encoded alone, since plain context hides an argument."""
+        count = tokens.opens_paragraph.sum()
+        if not self.network.heads.gate or count < 2:
+            return tokens[:0]
+        starts = tokens.paragraph.searchsorted(np.arange(count + 1))
+        alone = self.network.encoder.encode([tokens[start:stop] for start, stop in pairwise(starts)])
+        return tokens[np.array([self._argues(states, _PARAGRAPH_MARGIN) for states in alone])[tokens.paragraph]]
+
+    def _find(self, bare: Document, tokens: Tokens, states: Tensor) -> Document:
         crf = SpanCRF(self.network.heads.boundaries(states), data.boundaries(tokens))
         spans, probabilities = choose_spans(*crf.candidates())
-        parsed = self._linked(bare, components_at(document, tokens, spans, probabilities), spans, tokens, states)
-        return calibrated(parsed, self.description.calibration, given_components=False)
+        found = []
+        for number, ((first, last), chance) in enumerate(zip(spans, probabilities.tolist(), strict=True), 1):
+            start, end = int(tokens.starts[first]), int(tokens.ends[last])
+            found.append(Component(f"T{number}", "", bare.text[start:end], ((start, end),), confidence=chance))
+        return self._linked(bare, found, spans, tokens, states)
 
     @torch.no_grad()
     def _from_components(self, document: Document, tokens: Tokens, states: Tensor) -> Document:
@@ -168,15 +194,6 @@ def _headline(raw: Sequence["Comparison"], given: Sequence["Comparison"] = ()) -
     from argmine_tool.evaluation.scores import headline
 
     return headline(count_table(raw, given))
-
-
-def components_at(document: Document, tokens: Tokens, spans: np.ndarray, probabilities: np.ndarray) -> list[Component]:
-    """Make a component without a type of each of some [spans, 2], with its probability as its confidence."""
-    offsets = zip(tokens.starts[spans[:, 0]].tolist(), tokens.ends[spans[:, 1]].tolist(), strict=True)
-    return [
-        Component(f"T{number}", "", document.text[start:end], ((start, end),), confidence=float(probability))
-        for number, ((start, end), probability) in enumerate(zip(offsets, probabilities, strict=True), 1)
-    ]
 
 
 def add_graph(document: Document, found: Sequence[Component], graph: Graph, scheme: Scheme) -> Document:

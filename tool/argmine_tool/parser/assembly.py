@@ -38,10 +38,9 @@ def assemble(
 
     def cache_entry() -> cache.Entry | None:
         folder = pretrained.folder_of(source, description.encoder_revision)
-        is_wanted = use_cache and target.type == "cpu"
-        return (
-            cache.Entry(folder, description.encoder_fingerprint, weights, precision) if is_wanted and folder else None
-        )
+        if use_cache and target.type == "cpu" and folder:
+            return cache.Entry(folder, description.encoder_fingerprint, weights, precision)
+        return None
 
     ready: Encoder | None = entry.read() if (entry := cache_entry()) else None
     if ready is None:

@@ -65,7 +65,7 @@ class Entry:
     def write(self, contents: Contents) -> None:
         """Store an encoder, if the folder can be written, and delete the least recently used beyond the limit."""
         with suppress(OSError, SafetensorError, ValueError):
-            self._word_embeddings()  # without which the entry would be of no use
+            self._word_embeddings()  # fails if they cannot be read, and an entry is useless without them
             with replacing(self.path) as scratch:
                 save_file(contents.tensors, scratch, {"facts": json.dumps(contents.facts)})
                 with scratch.open("r+b") as file:
@@ -77,7 +77,7 @@ class Entry:
                     old.unlink()
 
     def _word_embeddings(self) -> torch.Tensor:
-        """They are mapped into memory, so only the rows that are used are ever read."""
+        """Map the word embeddings into memory, so that only the rows that are used are ever read."""
         with safe_open(self.pretrained / WEIGHTS, "pt") as file:
             (name,) = (name for name in file.keys() if name.endswith("embeddings.word_embeddings.weight"))  # noqa: SIM118
             return file.get_tensor(name)

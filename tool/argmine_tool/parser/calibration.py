@@ -38,7 +38,7 @@ def fit_curves(raw: Sequence["Comparison"], given: Sequence["Comparison"], *, es
                 from sklearn.linear_model import LogisticRegression  # here, because parsing does without it
 
                 line = LogisticRegression(C=100).fit(_log_odds(items[["confidence"]].to_numpy()), items.right)
-                if (slope := line.coef_.item()) > 0:  # or the surest item would come out as the least sure
+                if (slope := line.coef_.item()) > 0:  # a negative slope would reverse the order of the confidences
                     curves[f"{prefix}{part}"] = round(slope, 4), round(line.intercept_.item(), 4)
     return curves
 
@@ -62,7 +62,7 @@ def calibrated(document: Document, curves: Curves, *, given_components: bool) ->
 
 
 def _is_essay(parse: Document) -> bool:
-    """Of the corpora, only the essays have major claims."""
+    """Take a parse with a major claim for an essay's, since no other corpus has that type."""
     return any(each.type == "MajorClaim" for each in parse.components)
 
 

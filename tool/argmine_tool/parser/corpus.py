@@ -32,7 +32,7 @@ def divided(corpus: Source, dev: Source | None = None, **reading: Any) -> tuple[
     documents = own + [each for name in benchmarks for each in corpora.load(f"{name}:train+dev")]
 
     if dev is None:
-        development = a_tenth(own) + [each for name in benchmarks for each in corpora.load(f"{name}:dev")]
+        development = held_out_tenth(own) + [each for name in benchmarks for each in corpora.load(f"{name}:dev")]
         if not development:
             notify(f"{len(set(map(_digest, own)))} text(s) are too few to hold any out, so there will be no scores")
     else:
@@ -69,7 +69,7 @@ def _documents(sources: Sequence[Document | StrPath], reading: Mapping[str, Any]
 
 
 def _annotated(documents: Sequence[Document], part: str) -> list[Document]:
-    """Leave out what nobody has annotated or corrected yet. It would teach the parser's own errors, or no argument."""
+    """Leave out the documents that are not annotated or corrected yet, with a note, since their labels are wrong."""
     finished = [each for each in documents if not each.unfinished]
     if documents and not finished:
         raise InputError(f"no {part} document is finished; press Finish in the editor for those that are corrected")
@@ -87,13 +87,13 @@ def _annotated(documents: Sequence[Document], part: str) -> list[Document]:
 
 
 def _is_bare(document: Document) -> bool:
-    """A text without components counts as annotated only if the editor marked it as finished, or it is ours."""
+    """Whether a text is unannotated: it has no component, and is from neither the editor nor a bundled corpus."""
     is_annotated = STATUS in document.metadata or document.metadata.get("origin") in (WRITTEN, LABELLED)
     return not document.explicit and not is_annotated
 
 
-def a_tenth(documents: Sequence[Document]) -> list[Document]:
-    """Choose by a digest of the text, so that copies stay together and the files' names and order do not matter."""
+def held_out_tenth(documents: Sequence[Document]) -> list[Document]:
+    """Choose a tenth of the texts by their digests, so that copies stay together and their order does not matter."""
     texts = sorted({_digest(each) for each in documents if each.explicit})
     chosen = set(texts[: max(1, round(_DEVELOPMENT_SHARE * len(texts)))] if len(texts) >= _FEWEST_TEXTS else ())
     return [each for each in documents if _digest(each) in chosen]

@@ -85,7 +85,7 @@ def _add_further_targets(graph: nx.DiGraph, heads: np.ndarray, may_be_target: np
 
 
 def _labelled(graph: nx.DiGraph, heads: np.ndarray, links: np.ndarray, scheme: Scheme) -> Iterator[tuple[Edge, float]]:
-    """Each link with its best label and its probability, for which a source's other targets are no rivals."""
+    """Each link with its best label and its probability. A source's chosen targets do not compete."""
     needs_relation = np.array([link.joins != "component" for link in scheme.links])
     for source, targets in graph.adjacency():
         columns = np.array(list(targets), dtype=int) - source + scheme.reach

@@ -39,7 +39,7 @@ class Encoder(nn.Module):
         self.place = nn.Parameter(torch.zeros(PLACES, self.model.get_input_embeddings().embedding_dim))
 
     def train(self, mode: bool = True) -> Self:
-        """Stay without dropout, which costs much time in attention. Masked tokens regularise in its place."""
+        """Keep dropout off in training too: it is slow in attention, and masking tokens regularises instead."""
         return super().train(False)
 
     def set_precision(self, name: str) -> None:
@@ -48,11 +48,9 @@ class Encoder(nn.Module):
         self.precision = choose_precision(name, self.place.device, self.width, training=training)
         sample = [tokenize(CALIBRATION_TEXT, self.tokenizer)]
         lower_precision(self.model, self.precision, lambda: self.encode(sample), training=training)
-        # In an 8-bit training, attention and the adapter take most of the time.
-        self.in_bfloat16 = self.precision == "bfloat16" or (
-            self.precision == "int8" and training and has_fast_bfloat16()
-        )
-        if self.in_bfloat16 and self.precision == "int8":
+        self.in_bfloat16 = self.precision == "bfloat16"
+        if self.precision == "int8" and training and has_fast_bfloat16():
+            self.in_bfloat16 = True  # for attention and the adapter, which then take most of the time
             self.model.set_attn_implementation("eager")  # on a CPU, fused attention gains nothing from bfloat16
 
     def encode(self, texts: Sequence[Tokens]) -> Sequence[Tensor]:
@@ -72,7 +70,7 @@ class Encoder(nn.Module):
     def map_documents(
         self, work: Callable[[Document, Tokens, Tensor], Result], documents: Iterable[Document]
     ) -> Iterator[Result]:
-        """Apply some light work to what `encode_documents` yields, on one thread, which leaves the rest to encode."""
+        """Apply `work` to each result of `encode_documents`, on one thread, while the other threads encode."""
         for encoded in self.encode_documents(documents):
             with one_thread():
                 result = work(*encoded)

@@ -20,7 +20,7 @@ from argmine.document import Document
 from argmine_tool.parser.encoder import FIRST_POSITION, Encoded, Encoder
 from argmine_tool.parser.precision import Int8Linear, has_fast_bfloat16
 from argmine_tool.parser.threads import Task, when_done
-from argmine_tool.parser.tokens import Tokenizer, tokenize
+from argmine_tool.parser.tokens import Tokenizer, Tokens, tokenize
 from argmine_tool.parser.windows import Windows, unpadded_batches
 
 _CHARACTERS_AT_ONCE = 8_000
@@ -144,20 +144,29 @@ class FrozenEncoder(Encoder):
         self.place = nn.Parameter(contents.tensors["place"], requires_grad=False)
         self.layers = [_Layer(contents, number) for number in range(contents.facts["layers"])]
 
+    def encode(self, texts: Sequence[Tokens]) -> Sequence[Tensor]:
+        """Return the states [tokens, width] of each text."""
+        (states,) = when_done([self._job(texts)])
+        return states
+
     def encode_documents(self, documents: Iterable[Document]) -> Iterator[Encoded]:
         """Yield each document, lazily and in order, with its tokens and their states [tokens, width]."""
-        for encoded in when_done(map(self._job, _in_groups(documents))):
+
+        def job(group: Sequence[Document]) -> tuple[Iterable[Encoded], Sequence[Task]]:
+            texts = [tokenize(document.text, self.tokenizer) for document in group]
+            states, tasks = self._job(texts)
+            return zip(group, texts, states, strict=True), tasks
+
+        for encoded in when_done(map(job, _in_groups(documents))):
             yield from encoded
 
-    def _job(self, documents: Sequence[Document]) -> tuple[Iterable[Encoded], Sequence[Task]]:
-        """Return the documents with empty states, and for each batch a call that fills in its part of them."""
-        texts = [tokenize(document.text, self.tokenizer) for document in documents]
+    def _job(self, texts: Sequence[Tokens]) -> tuple[Sequence[Tensor], Sequence[Task]]:
+        """Return empty states for each text, and for each batch a call that fills in its part of them."""
         lengths = [len(tokens) for tokens in texts]
         _keep_freed_memory()
         states = torch.empty(sum(lengths), self.width)
         batches = unpadded_batches(texts, self.tokenizer, self.limit, _BATCH_TOKENS[self.precision])
-        tasks = [partial(self._encode_batch, batch, states) for batch in batches]
-        return zip(documents, texts, states.split(lengths), strict=True), tasks
+        return states.split(lengths), [partial(self._encode_batch, batch, states) for batch in batches]
 
     @torch.no_grad()
     def _encode_batch(self, batch: Sequence[Windows], states: Tensor) -> None:

@@ -41,7 +41,7 @@ class Inexpressible:
     relations: Counter[str] = field(default_factory=Counter)
 
     def in_words(self, documents: Sequence[Document]) -> str:
-        """Set the counts against the totals of the documents that they are from."""
+        """Describe the counts, beside the totals of the documents that they are from."""
         lines = []
         for part, reasons in vars(self).items():
             total = sum(len(getattr(document, part)) for document in documents)
@@ -186,7 +186,7 @@ class Scheme:
         return scheme
 
     def _extended(self, other: "Scheme", crosses: bool) -> "Scheme":
-        """Allow what either scheme allows. Relation labels of another vocabulary replace ours."""
+        """Allow what either scheme allows. If `other` has new relation labels, its labels replace this scheme's."""
         same_labels = {link.type for link in other.links} <= {"", *(link.type for link in self.links)}
 
         def values(name: str, kind: str) -> list[str]:

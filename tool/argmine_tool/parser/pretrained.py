@@ -46,7 +46,7 @@ def fetch(name: str, revision: str | None = None) -> Pretrained:
             return _load(str(folder))
         except (OSError, ValueError, SafetensorError) as error:
             raise InputError(
-                f"{name} holds no encoder that can be used ({_gist(error)}). "
+                f"{name} holds no encoder that can be used ({_first_line(error)}). "
                 "The folder needs config.json, model.safetensors and the tokenizer's files."
             ) from error
     cached = _cached_revision(name, revision)
@@ -56,13 +56,13 @@ def fetch(name: str, revision: str | None = None) -> Pretrained:
     except Exception as error:  # the hub's client lets the errors of its HTTP library through
         if cached:
             raise UnavailableError(
-                f"The encoder {name} cannot be loaded ({_gist(error)}). If its files are damaged, delete "
+                f"The encoder {name} cannot be loaded ({_first_line(error)}). If its files are damaged, delete "
                 f"{_snapshots(name).parent}, and it is downloaded again."
             ) from error
         command = f"hf download {name} {_FILES}{f' --revision {revision}' if revision else ''} --local-dir FOLDER"
         raise UnavailableError(
-            f"The encoder {name} is not a folder here, and could not be downloaded ({_gist(error)}). On a machine "
-            f"that reaches the Hugging Face hub, run `{command}`. "
+            f"The encoder {name} is not a folder here, and could not be downloaded ({_first_line(error)}). On a "
+            f"machine that reaches the Hugging Face hub, run `{command}`. "
             "Bring that folder here, and give it as --encoder FOLDER, or in Python as encoder=FOLDER."
         ) from error
 
@@ -126,13 +126,13 @@ def _tiny_encoder() -> Pretrained:
     return Pretrained(model.eval(), transformers.BertTokenizer(vocabulary))
 
 
-def _gist(error: Exception) -> str:
+def _first_line(error: Exception) -> str:
     return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
 
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """transformers reports the language-model head that it leaves out as if that were a fault."""
+    """Silence transformers, which warns of the language-model head that the parser does not load."""
     import transformers
 
     # It would also ask the hub, in the user's name, to convert a checkpoint that has only pickled weights.

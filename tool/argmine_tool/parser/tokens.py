@@ -43,7 +43,7 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def __getitem__(self, part: slice) -> "Tokens":
+    def __getitem__(self, part: slice | np.ndarray) -> "Tokens":
         return Tokens(*(getattr(self, each.name)[part] for each in fields(self)))
 
     @cached_property

@@ -19,7 +19,7 @@ _PLAIN_WEIGHT = 2  # the cost of finding an argument in a text that has none, wh
 
 
 def tune(parser: Parser, development: Sequence[Document]) -> None:
-    """Change an uncalibrated parser's description. What the documents are too few to choose stays as it is."""
+    """Set an uncalibrated parser's thresholds and calibration. Each is left as it is if the documents are too few."""
     if parser.network.heads.gate:
         plain, argued = _gate_odds(parser, development)
         if min(len(plain), len(argued)) >= FEWEST_TEXTS:
@@ -27,7 +27,7 @@ def tune(parser: Parser, development: Sequence[Document]) -> None:
     if sum(len(document.relations) for document in development) >= _FEWEST_RELATIONS:
         edge_f1 = parser.edge_f1_by_bias(development, _LINK_BIASES)
         parser.description = replace(parser.description, link_bias=max(edge_f1, key=edge_f1.__getitem__))
-    # A gate is the sign of a corpus with everyday texts, which need another calibration than essays.
+    # A parser with a gate was trained on everyday texts, which need another calibration than essays.
     curves = fit_curves(*parser.compare(development), essays_apart=bool(parser.network.heads.gate))
     parser.description = replace(parser.description, calibration=curves)
 

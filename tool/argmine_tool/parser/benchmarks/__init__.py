@@ -1,7 +1,5 @@
 """The parser's benchmarks. `argmine_papers.bench` says what a suite is."""
 
-import argmine_papers.bench
-
 _OWN = {
     "parser": "parsing",
     "precision": "precision",
@@ -9,4 +7,4 @@ _OWN = {
     "training": "training",
     "parser-gpu": "gpu",
 }
-SUITES = argmine_papers.bench.SUITES | {name: f"{__name__}.{module}" for name, module in _OWN.items()}
+SUITES = {name: f"{__name__}.{module}" for name, module in _OWN.items()}

@@ -15,7 +15,7 @@ from argmine._support.host import thread_count
 from argmine.errors import ArgmineError, notify
 from argmine_papers.bench.inputs import essay_texts
 from argmine_papers.bench.measuring import Entry, Measurement, check_equal, entry
-from argmine_tool.parser.benchmarks.inputs import ARGMINE, parser_folder
+from argmine_tool.parser.benchmarks.inputs import ARGMINE, parser_folder, words
 from argmine_tool.parser.loading import load
 
 
@@ -47,7 +47,7 @@ def _two_cores(model: Path, texts: list[str], source: str) -> Entry:
         "one core",
         one.parsing,
         source,
-        words_per_second=sum(len(text.split()) for text in texts) / two.parsing.seconds,
+        words_per_second=words(texts) / two.parsing.seconds,
         speedup_with_start=one.seconds / two.seconds,
     )
 

@@ -2,7 +2,7 @@
 
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,8 +11,9 @@ import torch
 from argmine import corpora
 from argmine._support.devices import choose_device
 from argmine.document import Document
+from argmine_tool.parser.api import Parser
+from argmine_tool.parser.fitting import fit
 from argmine_tool.parser.settings import DEFAULT_MODEL, SHIPPED, TINY, Settings
-from argmine_tool.parser.train import fit
 
 ARGMINE = (sys.executable, "-m", "argmine")
 
@@ -26,6 +27,16 @@ def parser_folder(*, tiny: bool) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         fit(corpora.load("sample")[:8], [], Settings(**TINY), Path(folder))
         yield Path(folder)
+
+
+def parse(parser: Parser, texts: Iterable[str | Document]) -> list[Document]:
+    """Parse all texts now, since `parse_all` is lazy."""
+    return list(parser.parse_all(texts))
+
+
+def words(texts: Iterable[str]) -> int:
+    """Count the words between blanks."""
+    return sum(len(text.split()) for text in texts)
 
 
 def annotated(split: str, quick: bool) -> tuple[list[Document], str]:

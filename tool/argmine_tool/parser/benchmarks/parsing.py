@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from math import nan
 from pathlib import Path
@@ -14,7 +14,7 @@ from argmine_papers.bench.inputs import essay_texts, split_sentences
 from argmine_papers.bench.measuring import Entry, entry, in_turns
 from argmine_tool.parser import pretrained
 from argmine_tool.parser.api import Parser
-from argmine_tool.parser.benchmarks.inputs import ARGMINE, parser_folder, processor
+from argmine_tool.parser.benchmarks.inputs import ARGMINE, parse, parser_folder, processor, words
 from argmine_tool.parser.loading import load
 
 SENTENCE = "We should close the road, because it is loud."
@@ -22,17 +22,13 @@ SENTENCE = "We should close the road, because it is loud."
 
 def entries(quick: bool) -> Iterator[Entry]:
     """Yield the suite's three entries."""
-    texts, source = essay_texts(2 if quick else 10, real=not quick)
+    texts, source = essay_texts(2 if quick else 4, real=not quick)
     with parser_folder(tiny=quick) as model:
         with threadpool_limits(1):
             parser = load(model)
             yield _against_the_encoder(parser, texts, source)
             yield _short_texts(parser, texts, source)
         yield _start(model, rounds=1 if quick else 5)
-
-
-def _words(texts: Sequence[str]) -> int:
-    return sum(len(text.split()) for text in texts)
 
 
 def _against_the_encoder(parser: Parser, texts: list[str], source: str) -> Entry:
@@ -50,8 +46,8 @@ def _against_the_encoder(parser: Parser, texts: list[str], source: str) -> Entry
 
     parser.parse(texts[0])  # to warm up
     encode(texts[:1])
-    ours, theirs = in_turns(lambda: list(parser.parse_all(texts)), lambda: encode(texts))
-    speed = _words(texts) / ours.seconds
+    ours, theirs = in_turns(partial(parse, parser, texts), lambda: encode(texts))
+    speed = words(texts) / ours.seconds
     name, baseline = f"Parsing in {parser.precision}", "the bare encoder in float32"
     return entry(name, ours, baseline, theirs, f"{source}, {processor()}", words_per_second=speed)
 
@@ -59,9 +55,9 @@ def _against_the_encoder(parser: Parser, texts: list[str], source: str) -> Entry
 def _short_texts(parser: Parser, texts: list[str], source: str) -> Entry:
     """Both sides have the same words, so the ratio is also that of their words a second."""
     sentences = split_sentences(texts)
-    ours, theirs = in_turns(lambda: list(parser.parse_all(sentences)), lambda: list(parser.parse_all(texts)))
+    ours, theirs = in_turns(partial(parse, parser, sentences), partial(parse, parser, texts))
     source = f"the {len(sentences):,} sentences of {source}, {processor()}"
-    speed = _words(sentences) / ours.seconds
+    speed = words(sentences) / ours.seconds
     return entry("Parsing one-sentence texts", ours, "the same words as essays", theirs, source, words_per_second=speed)
 
 

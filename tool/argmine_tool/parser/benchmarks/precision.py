@@ -1,13 +1,14 @@
 """What the default precision gains in time and costs in F1, for each English parser on its development texts."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 from argmine_papers.bench.measuring import Entry, entry, measure
 from argmine_tool.evaluation.scores import evaluate
-from argmine_tool.parser.benchmarks.inputs import annotated, parser_folder, processor
+from argmine_tool.parser.benchmarks.inputs import annotated, parse, parser_folder, processor
 from argmine_tool.parser.loading import load
 
 _DEVELOPMENT = {"general": "web:dev", "essays": "essays:dev", "cdcp": "cdcp:dev"}
@@ -26,8 +27,7 @@ def entries(quick: bool) -> Iterator[Entry]:
 def _against_float32(name: str, model: str | Path, split: str) -> Entry:
     gold, split = annotated(split, quick=False)
     parser, reference = load(model), load(model, precision="float32")
-    ours = measure(lambda: list(parser.parse_all(gold)), cpu_time=True)
-    theirs = measure(lambda: list(reference.parse_all(gold)), cpu_time=True)
+    ours, theirs = (measure(partial(parse, each, gold), cpu_time=True) for each in (parser, reference))
     our_scores, their_scores = evaluate(gold, ours.result), evaluate(gold, theirs.result)
     figures = {"component_agreement": evaluate(theirs.result, ours.result)["component_f1"]}
     for metric in ("component_f1", "edge_f1"):

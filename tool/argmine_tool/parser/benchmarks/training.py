@@ -7,8 +7,8 @@ from threadpoolctl import threadpool_limits
 from argmine._support.devices import choose_device
 from argmine_papers.bench.measuring import Entry, entry, in_turns, largest_difference
 from argmine_tool.parser.benchmarks.inputs import annotated, processor
+from argmine_tool.parser.fitting import prepare
 from argmine_tool.parser.settings import TINY, Settings
-from argmine_tool.parser.train import prepare
 
 _STEPS = 5
 

@@ -103,7 +103,7 @@ def _seconds_spent(run: Run) -> float:
 def seconds_in(folder: Path) -> float:
     """How long the training in a folder has taken so far. That may be all of it: then only the scoring is left."""
     from argmine._support.training import seconds_spent
-    from argmine_tool.parser.train import CHECKPOINT
+    from argmine_tool.parser.fitting import CHECKPOINT
 
     if (finished := folder / "parser.json").exists():
         return json.loads(finished.read_bytes())["training"]["seconds"]

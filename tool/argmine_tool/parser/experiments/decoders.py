@@ -9,10 +9,10 @@ import torch
 from torch import Tensor
 
 from argmine.corpora.splitting import Split
-from argmine.document import Document
+from argmine.document import Component, Document
 from argmine_papers.runs.run import Run, Tables
 from argmine_tool.parser import data
-from argmine_tool.parser.api import Parser, add_graph, components_at
+from argmine_tool.parser.api import Parser, add_graph
 from argmine_tool.parser.crf import SpanCRF
 from argmine_tool.parser.decode import LEAST_PROBABILITY, choose_graph, choose_spans
 from argmine_tool.parser.experiments import benchmarks, everyday
@@ -140,3 +140,12 @@ def _score(run: Run, corpora: benchmarks.Data, _: Split | None) -> Tables:
 
 
 METHOD = replace(benchmarks.METHOD, name="decoders", compute=_score, seconds_spent=None)
+
+
+def components_at(document: Document, tokens: Tokens, spans: np.ndarray, probabilities: np.ndarray) -> list[Component]:
+    """Make a component without a type of each of some [spans, 2], with its probability as its confidence."""
+    offsets = zip(tokens.starts[spans[:, 0]].tolist(), tokens.ends[spans[:, 1]].tolist(), strict=True)
+    return [
+        Component(f"T{number}", "", document.text[start:end], ((start, end),), confidence=float(probability))
+        for number, ((start, end), probability) in enumerate(zip(offsets, probabilities, strict=True), 1)
+    ]

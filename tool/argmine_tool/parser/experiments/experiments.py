@@ -41,7 +41,7 @@ def _with_development(documents: Sequence[Document], development_of: str) -> Cor
 
 def _train_and_score(run: Run, corpus: Corpus, split: Split) -> Tables:
     """Train the parser, and count what it gets right and wrong in each held-out document."""
-    from argmine_tool.parser.train import fit
+    from argmine_tool.parser.fitting import fit
 
     documents, development_ids = corpus
     parts = (set(split[0]) - development_ids, development_ids, set(split[1]))

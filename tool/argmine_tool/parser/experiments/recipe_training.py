@@ -13,7 +13,7 @@ import numpy as np
 from argmine import corpora
 from argmine._support.paths import home
 from argmine.document import Document
-from argmine_tool.parser.corpus import a_tenth
+from argmine_tool.parser.corpus import held_out_tenth
 from argmine_tool.parser.experiments import mixture
 from argmine_tool.parser.settings import Settings
 
@@ -115,7 +115,7 @@ def _has_splits(corpus: str) -> bool:
 
 
 def _held_out(documents: list[Document]) -> Parts:
-    development = a_tenth(documents)
+    development = held_out_tenth(documents)
     ids = {each.id for each in development}
     return [each for each in documents if each.id not in ids], development
 
@@ -151,9 +151,9 @@ def divided(recipe: Recipe, data: Mapping[str, Parts]) -> Parts:
 
 def trained(recipe: Recipe, data: Mapping[str, Parts]) -> "Parser":
     """Train a recipe's parser after those that it starts from, or load it if that was done before."""
+    from argmine_tool.parser.fitting import fit
     from argmine_tool.parser.loading import load
     from argmine_tool.parser.store import PARSERS
-    from argmine_tool.parser.train import fit
     from argmine_tool.parser.transfer import Start
 
     if isinstance(recipe, Mean):
