@@ -5,12 +5,13 @@ import inspect
 import re
 from importlib import import_module
 from pathlib import Path
-from typing import get_type_hints
+from typing import get_args, get_type_hints
 
 import matplotlib
 from docutils import nodes
 from docutils.utils.math import MathError
 from docutils.utils.math.latex2mathml import tex2mathml
+from myst_parser.mdit_to_docutils.base import default_slugify
 from sphinx.util import logging
 
 import argmine
@@ -60,6 +61,8 @@ CHAPTERS = {
     ],
     "Reference": ["book/api", "tool/argmine_tool/parser/models/*/README", "CHANGELOG", "LICENSE-WEIGHTS"],
 }
+# Neither an image, nor the gallery's own offer of the file.
+FIGURE_LINK = re.compile(r"(?P<start>(?<!!)\[(?!png])[^][]*]\([^()]*?)(?P<figure>\w+/\w+)\.png\)")
 
 
 def public(module_name):
@@ -76,13 +79,23 @@ def public(module_name):
             directives.append(f".. autofunction:: {module_name}.{name}")
             if member.__module__.startswith("argmine_tool"):
                 returned = get_type_hints(member).get("return")
-                if getattr(returned, "__module__", "").startswith("argmine_tool"):
-                    directives.append(f".. autoclass:: {returned.__module__}.{returned.__name__}")
+                for each in get_args(returned) or [returned]:
+                    if getattr(each, "__module__", "").startswith("argmine_tool"):
+                        directives.append(f".. autoclass:: {each.__module__}.{each.__name__}")
     return "\n\n".join(dict.fromkeys(directives))
+
+
+def in_gallery(link):
+    """Lead a link to a figure's PNG, which a browser would download, to the figure and its caption in the gallery."""
+    caption = Path(__file__).parents[1] / f"figures/{link['figure']}.txt"
+    if not caption.exists():
+        return link[0]
+    return f"{link['start']}README.md#{default_slugify(title(link['figure'], caption.read_text('utf-8')))})"
 
 
 def complete_page(app, name, source):
     """Give the README the table of contents, the reference its entries, and each single table a title."""
+    source[0] = FIGURE_LINK.sub(in_gallery, source[0])
     if name == root_doc:
         listed = []
         for caption, patterns in CHAPTERS.items():

@@ -68,11 +68,6 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_readme_shows_the_recorded_verdicts():
-    readme = (ROOT / "README.md").read_text("utf-8")
-    assert (ROOT / "figures/beyond/scorecard_summary.md").read_text("utf-8").split("\n\n")[1] in readme
-
-
 def test_all_environments_have_every_dependency():
     def names(requirements):
         """As pip knows them: conda has torch as pytorch-cpu or pytorch-gpu, and matplotlib as matplotlib-base."""

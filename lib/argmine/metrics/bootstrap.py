@@ -41,9 +41,8 @@ class Resampling:
 
         A row is the mean over a replicate's folds, and then over the replicates, which are resampled too.
         """
-        by_replicate = [
-            pd.concat([score(self._totals(table)) for table in folds]).groupby(level=0).mean() for folds in replicates
-        ]
+        by_fold = ([score(self._totals(table)) for table in folds] for folds in replicates)
+        by_replicate = [pd.concat(each).groupby(level=0).mean() if each[1:] else each[0] for each in by_fold]
         # Drawing one fewer than there are makes up for the bootstrap's too small variance with few seeds.
         count = len(replicates)
         shares = self.random.multinomial(max(count - 1, 1), np.full(count, 1 / count), len(self.weights))
@@ -52,15 +51,16 @@ class Resampling:
 
     def _totals(self, table: pd.DataFrame) -> pd.DataFrame:
         """A table's column sums in each draw. A fold's table has rows for some of the documents only."""
-        if strays := table.index.difference(self.documents).tolist():
-            raise KeyError(f"{strays[0]!r} is not among the resampled documents")
-        return _weighted_sums(self.weights, table.reindex(self.documents, fill_value=0))
+        places = self.documents.get_indexer(table.index)
+        if (places < 0).any():
+            raise KeyError(f"{table.index[places.argmin()]!r} is not among the resampled documents")
+        return _weighted_sums(self.weights, table, places)
 
 
-def _weighted_sums(weights: np.ndarray, table: pd.DataFrame) -> pd.DataFrame:
-    """The matrix product of `weights` and `table`, a few rows at a time."""
-    counts = table.to_numpy(float)
-    blocks = [weights[start : start + _DRAWS_AT_ONCE] @ counts for start in range(0, len(weights), _DRAWS_AT_ONCE)]
+def _weighted_sums(weights: np.ndarray, table: pd.DataFrame, columns: np.ndarray | slice = slice(None)) -> pd.DataFrame:
+    """The matrix product of some columns of `weights` and `table`, a few rows at a time."""
+    counts, starts = table.to_numpy(float), range(0, len(weights), _DRAWS_AT_ONCE)
+    blocks = [weights[start : start + _DRAWS_AT_ONCE, columns].astype(float) @ counts for start in starts]
     return pd.DataFrame(np.vstack(blocks), columns=table.columns)
 
 

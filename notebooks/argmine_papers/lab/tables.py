@@ -51,9 +51,11 @@ HEADINGS = {
     "epoch_kept": "Epoch kept",
     "epochs": "Epochs",
     "runs": "Runs",
+    "comparisons": "Comparisons",
+    "significant": "Intervals that exclude zero",
 }
 _COUNTS = {"count", "essays", "None", "Conclusion", "Premise", "PremiseConclusion"}
-_COUNTS |= {"Claim", "MajorClaim", "found", "missed", "epoch_kept", "epochs", "runs"}
+_COUNTS |= {"Claim", "MajorClaim", "found", "missed", "epoch_kept", "epochs", "runs", "comparisons", "significant"}
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",

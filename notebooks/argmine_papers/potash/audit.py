@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 
 from argmine.corpora.splitting import FOLDS
 from argmine.metrics.f1 import total_f1
-from argmine_papers.lab.cells import cells, once
+from argmine_papers.lab.cells import carries_runs, cells, once
 from argmine_papers.potash import published
 from argmine_papers.potash.experiments import Potash, scores
 from argmine_papers.potash.methods import OVERLAP
@@ -44,12 +45,14 @@ class PotashAudit:
 
     study: Potash
 
+    @carries_runs
     def curves(self) -> pd.DataFrame:
         """The joint model's learning curves. Rows are ``corpus: quantity``, and metrics are epochs."""
         quantities = ("loss", "validation_link", "validation_type")
         joint = self._joint_model()
         return cells({f"{corpus}: {name}": _curves(joint[corpus], name) for corpus in joint for name in quantities})
 
+    @carries_runs
     def heuristics(self) -> pd.DataFrame:
         """The baselines that read no word, beside the joint model."""
         rows: dict[str, pd.DataFrame] = {}
@@ -58,6 +61,7 @@ class PotashAudit:
             rows |= {f"{corpus}: {system}": table.filter([*MACROS, "link"]) for system, table in found.items()}
         return cells(rows)
 
+    @carries_runs
     def schedules(self) -> pd.DataFrame:
         """The scores after our schedule and after the paper's, with the epoch that was kept and how many there were."""
         rows = {}
@@ -69,6 +73,7 @@ class PotashAudit:
             )
         return cells(rows)
 
+    @carries_runs
     def schedule_curves(self) -> pd.DataFrame:
         """Their learning curves, averaged over stretches of epochs that grow by a tenth. Metrics are their ends."""
         rows = {}
@@ -85,16 +90,29 @@ class PotashAudit:
         seeds = range(self.study.seeds or (3 if split == "dev" else 2))
         return {name: [self.study.run("essays", split, seed, **READINGS[name]) for seed in seeds] for name in READINGS}
 
+    @carries_runs
     def readings(self, split: str) -> pd.DataFrame:
         """The essays' scores without the lead-in words, and with the other reading of dropout."""
         return cells(self.study.scores(self.reading_runs(split)), metrics=MACROS)
 
+    @carries_runs
+    def conventions(self) -> pd.DataFrame:
+        """The systems of Table 2 under each convention for the microtexts' links, but for one that we have not run."""
+        rows = {system: pd.DataFrame() for system in published.TABLE_2}
+        for links, system in product(("peldszus", "linked-to-target", "all-to-target"), rows):
+            if (links, system) != ("linked-to-target", "Joint Model"):
+                found = self.study.scores({system: self.study.microtexts(system, links=links)})[system]
+                rows[system][[f"Type, {links}", f"Link, {links}"]] = found[MACROS]
+        return cells(rows).sort_values("metric", key=lambda names: names.str[:4], kind="stable")
+
+    @carries_runs
     def alpha(self, values: Sequence[float]) -> pd.DataFrame:
         """The essays' scores as the weight of the link loss varies."""
         found = self.study.scores({f"{value:g}": self._brief.essays(alpha=value) for value in values})
         paper = {"0.5": published.TABLE_1["Joint Model"], "1": published.TABLE_1["Single-Task Model"]}
         return cells(found, paper, MACROS)
 
+    @carries_runs
     def decoding(self) -> pd.DataFrame:
         """How often greedy decoding gives no forest, and the link score with and without that fault."""
 
@@ -107,6 +125,7 @@ class PotashAudit:
         joint = self._joint_model()
         return cells({name: pd.DataFrame([measured(each, faults[name]) for each in joint[name]]) for name in joint})
 
+    @carries_runs
     def duplicates(self, share: float) -> pd.DataFrame:
         """The scores without duplicates: test essays of which one training essay has `share` of the 5-word phrases."""
         overlap = self.study.runner.record(Run(OVERLAP, self.study.profile.corpus("essays"), "official"))
@@ -123,6 +142,7 @@ class PotashAudit:
             rows[name] = pd.concat([described(part), found.reset_index(drop=True)], axis=1)
         return cells(rows | {"Training essays that repeat one another": described(training[training >= share])})
 
+    @carries_runs
     def gap(self) -> pd.DataFrame:
         """The variants on the microtexts' inner folds: the epoch kept, and the mean over the last third of training."""
         rows = {}
@@ -132,10 +152,12 @@ class PotashAudit:
             rows[name] = scores(records)[MACROS].assign(link_macro_late=late)
         return cells(rows)
 
+    @carries_runs
     def gap_curves(self) -> pd.DataFrame:
         """The same variants' link score after each epoch."""
         return cells({name: _curves(records, "watched_link_macro") for name, records in self._inner_folds().items()})
 
+    @carries_runs
     def improvements(self) -> pd.DataFrame:
         """Changes on the microtexts' test folds. A fold's way of training is the best on that fold's inner one."""
         inner, brief = self._inner_folds(), self._brief
@@ -145,18 +167,14 @@ class PotashAudit:
                 "all": self.study.microtexts(),
                 "first": brief.microtexts(),
                 "chosen": [brief.microtexts(**TRAININGS[name])[fold] for fold, name in enumerate(best)],
-                "other links": self.study.microtexts(links="all-to-target"),
-                "first, other links": brief.microtexts(links="all-to-target"),
             }
         )
         rows = {
             "The paper's method": scores(found["all"]),
             "With spanning-tree decoding": scores(found["all"], "forest"),
-            "Other gold links: all point to the target": scores(found["other links"]),
             "First repetition: the paper's method": scores(found["first"]),
             "First repetition: training chosen on the inner fold": scores(found["chosen"]),
             "First repetition: that, with spanning-tree decoding": scores(found["chosen"], "forest"),
-            "First repetition, other gold links: all point to the target": scores(found["first, other links"]),
         }
         return cells(rows, {"The paper's method": published.TABLE_2["Joint Model"]}, ["link_macro"])
 

@@ -1,62 +1,82 @@
 """The empirical claims of Potash et al., our own questions about the pointer model, and the runs that answer them."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
 
 from argmine.corpora.splitting import FOLDS
 from argmine.errors import InputError
-from argmine.metrics.bootstrap import Replicates
+from argmine.metrics.bootstrap import Replicates, Resampling
 from argmine.metrics.f1 import f1_scores
+from argmine.pointer.settings import PRESETS
+from argmine_papers.lab.cells import carries_runs, cells, once
+from argmine_papers.lab.tables import HEADINGS
 from argmine_papers.potash import published
 from argmine_papers.potash.audit import READINGS, PotashAudit
-from argmine_papers.potash.experiments import Potash, table_of
-from argmine_papers.potash.training import LENGTHS
-from argmine_papers.runs.run import Run
-from argmine_papers.verdicts import GENERAL, REPLICATES, Claim, Evidence, Finding, Meaning
+from argmine_papers.potash.experiments import Potash
+from argmine_papers.verdicts import (
+    GENERAL,
+    REPLICATES,
+    Claim,
+    Evidence,
+    Finding,
+    Meaning,
+    pairs,
+    percentile_interval,
+    with_seed_error,
+)
 
 JOINT, ILP, PAPER = "Joint Model", "ILP Joint Model", "the paper's"
+NO_DECODER, NO_BOW, NO_STRUCTURE, NO_VECTORS = "Joint Model No Seq2Seq", "No BOW", "No structural", "No Embeddings"
 OUR_READING, NO_LEAD_IN, KEEP_RATE = READINGS
 PUBLISHED_ESSAYS = published.TABLE_1 | published.TABLE_3 | published.TABLE_4
 PUBLISHED_ESSAYS |= {PAPER: published.TABLE_1[JOINT], f"{PAPER} {ILP}": published.TABLE_1[ILP]}
 PUBLISHED_MICROTEXTS = published.TABLE_2 | {PAPER: published.TABLE_2[JOINT]}
 
 
-def _contrast(words: str, meaning: Meaning, task: str, second: str, first: Sequence[str] = (JOINT,)) -> Claim:
-    """A claim about the macro F1 of `task`: that of the joint model, or the lowest of `first`, minus `second`'s."""
-    metric = f"{task}_macro"
-    named = first[0] if len(first) == 1 else f"the lower of {' and '.join(first)}"
-    measure = f"{task} F1: {named} minus {second}"
-    return Claim(words, meaning, measure, [(system, metric) for system in first], (second, metric))
+def _claim(words: str, place: str, meaning: Meaning, task: str, *second: str, first: Sequence[str] = (JOINT,)) -> Claim:
+    """A claim about the macro F1 of `task`: that of the joint model, or of each of `first`, minus each of `second`."""
+    measure = f"{task} F1: {' and '.join(first)} minus {' and '.join(second)}"
+    return Claim(words, meaning, measure, pairs(first, second, f"{task}_macro"), place)
+
+
+def _best(words: str, table: Mapping[str, object], metrics: Sequence[str]) -> Claim:
+    """The joint model beats each earlier system of a table on each metric."""
+    earlier = [name for name in table if name not in PRESETS]
+    measure = f"each F1: {JOINT} minus each earlier system"
+    return Claim(words, "better", measure, pairs([JOINT], earlier, *metrics), "§6")
 
 
 ESSAY_CLAIMS = [
-    _contrast("Essays: the type score is reached", "reached", "type", PAPER),
-    _contrast("Essays: the link score is reached", "reached", "link", PAPER),
-    _contrast("Joint training is vital", "much better", "link", "Single-Task Model"),
-    _contrast("The second recurrence helps links", "better", "link", "Joint Model No Seq2Seq"),
-    _contrast("The second recurrence helps types", "better", "type", "Joint Model No Seq2Seq"),
-    _contrast("The FC layer is crucial", "much better", "link", "Joint Model No FC Input"),
-    _contrast("The model beats the ILP on links", "better", "link", ILP),
-    _contrast("The model beats the ILP on types", "better", "type", ILP),
-    _contrast(
-        "The bag of words matters most for links", "better", "link", "No BOW", ["No structural", "No Embeddings"]
-    ),
-    _contrast("Structural features matter for types", "better", "type", "No structural"),
-    _contrast("Average pooling is worst", "better", "link", "Only Avg Emb", ["Only Max Emb", "Only Min Emb"]),
-    _contrast("Max pooling alone is on par", "alike", "link", "Only Max Emb"),
-    _contrast("Short paragraphs are easier to link", "better", "link", "4-7", ["1-3"]),
+    _claim("Essays: the type score is reached", "Table 1", "no worse", "type", PAPER),
+    _claim("Essays: the link score is reached", "Table 1", "no worse", "link", PAPER),
+    _best("Essays: the best on all 7 metrics", published.TABLE_1, published.METRICS),
+    _claim("The model beats the ILP on links", "§6", "better", "link", ILP),
+    _claim("The model beats the ILP on types", "§6", "better", "type", ILP),
+    _claim("Joint training is vital", "§6", "much better", "link", "Single-Task Model"),
+    _claim("The decoder helps links", "§1 and §6", "better", "link", NO_DECODER),
+    _claim("The decoder helps types", "§1 and §6", "better", "type", NO_DECODER),
+    _claim("The FC layer is crucial, at dropout 0.9", "§6", "much better", "link", "Joint Model No FC Input"),
+    _claim("The bag of words helps links most", "§6", "better", "link", NO_BOW, first=[NO_STRUCTURE, NO_VECTORS]),
+    _claim("Structure helps links least", "§6", "better", "link", NO_BOW, NO_VECTORS, first=[NO_STRUCTURE]),
+    _claim("Bag of words and structure help types", "§6", "better", "type", NO_BOW, NO_STRUCTURE),
+    _claim("Embeddings help types least", "§6", "better", "type", NO_BOW, NO_STRUCTURE, first=[NO_VECTORS]),
+    _claim("Average pooling is worst", "§6", "better", "link", "Only Avg Emb", first=["Only Max Emb", "Only Min Emb"]),
+    _claim("Max pooling alone is on par", "§6", "alike", "link", "Only Max Emb"),
+    _claim("The shortest paragraphs are linked best", "§6", "better", "link", "4-7", "8-11", first=["1-3"]),
 ]
 MICROTEXT_CLAIMS = [
-    _contrast("Microtexts: the link score is reached", "reached", "link", PAPER),
-    _contrast("Microtexts: the model beats MP+p on links", "better", "link", "MP+p"),
+    _claim("Microtexts: the link score is reached", "Table 2", "no worse", "link", PAPER),
+    _claim("Microtexts: it beats MP+p on links", "§6", "better", "link", "MP+p"),
+    _best("Microtexts: the best on all 3 link metrics", published.TABLE_2, published.METRICS[-3:]),
 ]
-
-# Our own questions.
-BEATS_PUBLISHED_ILP = _contrast("The model beats the ILP's printed link score", "better", "link", f"{PAPER} {ILP}")
-OTHER_CONVENTION = _contrast(
-    "Microtexts: the link score is reached with the other convention", "reached", "link", PAPER
-)
+BEATS_PUBLISHED_ILP = _claim("The model beats the ILP's printed link score", "", "better", "link", f"{PAPER} {ILP}")
 READING_QUESTIONS = [
-    _contrast(f"{words} for {task}s, on the development essays", "better", task, other)
+    _claim(f"{words} for {task}s, on the development essays", "", "better", task, other)
     for words, other in (("The lead-in words help", NO_LEAD_IN), ("0.9 is better as the drop rate", KEEP_RATE))
     for task in ("link", "type")
 ]
@@ -64,64 +84,81 @@ READING_QUESTIONS = [
 
 def findings(study: Potash, draws: int) -> list[Finding]:
     """The paper's claims: on its own splits over seeds or repetitions, and by cross-validation over the documents."""
-    _require_whole_repetitions(study)
-    named = dict.fromkeys(name for claim in ESSAY_CLAIMS for name, _ in (*claim.first, claim.second) if name != PAPER)
-    systems = {name: JOINT if name in LENGTHS else name for name in named}
-    official = _counts(study, {name: study.essays(system) for name, system in systems.items()})
-    folds = _counts(study, {name: study.essay_folds(system)[:FOLDS] for name, system in systems.items()}, FOLDS)
-    repetitions = _counts(study, {name: study.microtexts(name) for name in (JOINT, "MP+p")}, FOLDS)
-    found = []
-    for claims, paper, on_its_split, cross_validated in (
-        (ESSAY_CLAIMS, PUBLISHED_ESSAYS, official, folds),
-        (MICROTEXT_CLAIMS, PUBLISHED_MICROTEXTS, repetitions, repetitions),
-    ):
-        evidence = {
-            REPLICATES: Evidence.over_seeds(on_its_split, f1_scores, paper),
-            GENERAL: Evidence.over_documents(cross_validated, f1_scores, paper, draws),
-        }
-        found += [Finding.of("Potash", claim, evidence, paper, _shown_in(claim)) for claim in claims]
-    return found
+    repetitions = _microtext_counts(study, list(published.TABLE_2))
+    microtexts = {
+        REPLICATES: Evidence.over_seeds(repetitions, f1_scores, PUBLISHED_MICROTEXTS),
+        GENERAL: Evidence.over_documents(repetitions, f1_scores, PUBLISHED_MICROTEXTS, draws),
+    }
+    essays = _essay_evidence(study, draws)
+    return [
+        *(Finding.of("Potash", claim, essays, PUBLISHED_ESSAYS, _shown_in(claim)) for claim in ESSAY_CLAIMS),
+        *(Finding.of("Potash", each, microtexts, PUBLISHED_MICROTEXTS, _shown_in(each)) for each in MICROTEXT_CLAIMS),
+    ]
+
+
+def _essay_evidence(study: Potash, draws: int) -> dict[str, Evidence]:
+    """Each fold has one run, so the seed's part in the cross-validation's error is taken from the official split."""
+    named = (name for claim in ESSAY_CLAIMS for name in claim.systems if name != PAPER)
+    rows = {name: JOINT if name in published.TABLE_4 else name for name in named}
+    official = _repetitions(study.counts({name: study.essays(system) for name, system in rows.items()}), 1)
+    folds = _repetitions(study.fold_counts({name: study.essay_folds(system) for name, system in rows.items()}), FOLDS)
+    seeds, random = Evidence.over_seeds(official, f1_scores, PUBLISHED_ESSAYS), np.random.default_rng(0)
+    documents = Evidence.over_documents(folds, f1_scores, PUBLISHED_ESSAYS, draws)
+    both = {name: with_seed_error(documents.scores[name], seeds.scores[name], FOLDS, random) for name in rows}
+    return {REPLICATES: seeds, GENERAL: replace(documents, scores={**documents.scores, **both})}
 
 
 def own_findings(study: Potash, draws: int) -> list[Finding]:
     """Our own questions, each with one interval."""
-    _require_whole_repetitions(study)
-    essays = Evidence.over_seeds(_counts(study, {JOINT: study.essays()}), f1_scores, PUBLISHED_ESSAYS)
-    other_links = _counts(study, {JOINT: study.microtexts(links="all-to-target")}, FOLDS)
-    microtexts = Evidence.over_seeds(other_links, f1_scores, PUBLISHED_MICROTEXTS)
+    other_links = _microtext_counts(study, [JOINT, "MP+p"], links="all-to-target")
+    microtexts = {REPLICATES: Evidence.over_seeds(other_links, f1_scores, PUBLISHED_MICROTEXTS)}
+    claims = [replace(each, words=f"{each.words}, all-to-target", place="") for each in MICROTEXT_CLAIMS[:2]]
+    official = _repetitions(study.counts({JOINT: study.essays()}), 1)
+    essays = {REPLICATES: Evidence.over_seeds(official, f1_scores, PUBLISHED_ESSAYS)}
     runs = PotashAudit(study).reading_runs("dev")
     runs[JOINT] = runs.pop(OUR_READING)
-    development = Evidence.over_documents(_counts(study, runs), f1_scores, {}, draws)
-    conventions, readings = "beyond/microtext_improvements.md", "beyond/potash_readings_dev.md"
+    development = {GENERAL: Evidence.over_documents(_repetitions(study.counts(runs), 1), f1_scores, {}, draws)}
     return [
-        Finding.of("Potash", BEATS_PUBLISHED_ILP, {REPLICATES: essays}, PUBLISHED_ESSAYS, ["potash2017/table1.md"]),
-        Finding.of("Potash", OTHER_CONVENTION, {REPLICATES: microtexts}, PUBLISHED_MICROTEXTS, [conventions]),
-        *(Finding.of("Potash", claim, {GENERAL: development}, {}, [readings]) for claim in READING_QUESTIONS),
+        Finding.of("Potash", BEATS_PUBLISHED_ILP, essays, PUBLISHED_ESSAYS, ["potash2017/table1.md"]),
+        *(Finding.of("Potash", each, microtexts, {}, ["beyond/microtext_conventions.md"]) for each in claims),
+        *(Finding.of("Potash", each, development, {}, ["beyond/potash_readings_dev.md"]) for each in READING_QUESTIONS),
     ]
 
 
-def _require_whole_repetitions(study: Potash) -> None:
-    """A part of a repetition tests only some of the texts, and would enter an interval as if it tested all."""
-    if study.folds % FOLDS:
-        raise InputError(f"folds={study.folds}, but an interval needs whole repetitions: choose a multiple of {FOLDS}")
+@carries_runs
+def equal_systems(study: Potash, draws: int) -> pd.DataFrame:
+    """How often the bootstrap finds a difference between two seeds of the same system, on the test essays."""
+    counts = study.counts({name: study.essays(name) for name in PRESETS if name != "All features"})
+    resampling, tallies = Resampling(counts[JOINT][0].index, draws), defaultdict[str, Counter](Counter)
+    for tables in counts.values():
+        seeds = [resampling.scores([[table]], f1_scores).filter(like="_macro") for table in tables]
+        by_seed = pd.DataFrame([each.iloc[0] for each in seeds], range(len(seeds)))
+        for two in combinations(range(len(seeds)), 2):
+            sides, others = {"documents alone": [seeds[at] for at in two]}, by_seed.drop(list(two))
+            if len(others) > 1:
+                sides["with the seed"] = [with_seed_error(seeds[at], others, 1, resampling.random) for at in two]
+            for (drawn, (first, second)), metric in product(sides.items(), by_seed):
+                _, low, high = percentile_interval(first[metric].to_numpy() - second[metric].to_numpy())
+                tallies[f"{HEADINGS[metric]}, {drawn}"].update(comparisons=1, significant=int(low > 0 or high < 0))
+    return cells({row: once(tallies[row]) for row in sorted(tallies)})
 
 
 def _shown_in(claim: Claim) -> list[str]:
     """The tables that have a claim's scores: on the paper's split, and cross-validated."""
+    system = claim.systems[-1]
     if claim in MICROTEXT_CLAIMS:
         return ["potash2017/table2.md"] * 2
-    system, _ = claim.second
     if system in published.TABLE_4:
         return ["potash2017/table4.md", "beyond/scorecard.runs"]  # no table has the cross-validated scores by length
     return [f"potash2017/table{3 if system in published.TABLE_3 else 1}.md", "beyond/potash_folds.md"]
 
 
-def _counts(study: Potash, runs: Mapping[str, Sequence[Run]], folds: int = 1) -> dict[str, Replicates]:
-    """Each row's counts by document. Every `folds` of its runs are one repetition."""
-    counts: dict[str, Replicates] = {}
-    for name, records in study.runner.groups(runs).items():
-        tables = [record[table_of(name, records)] for record in records]
-        # A fold of the sample may have no paragraph of some length.
-        repetitions = (tables[at : at + folds] for at in range(0, len(tables), folds))
-        counts[name] = [[table for table in each if not table.empty] for each in repetitions]
-    return counts
+def _microtext_counts(study: Potash, systems: Sequence[str], **changes: str) -> dict[str, Replicates]:
+    if study.folds % FOLDS:  # a part of a repetition tests only some texts, and would count as if it tested all
+        raise InputError(f"folds={study.folds}, but an interval needs whole repetitions: choose a multiple of {FOLDS}")
+    return _repetitions(study.counts({name: study.microtexts(name, **changes) for name in systems}), FOLDS)
+
+
+def _repetitions(counts: Mapping[str, Sequence[pd.DataFrame]], folds: int) -> dict[str, Replicates]:
+    """Make every `folds` tables of a row one repetition."""
+    return {name: [tables[at : at + folds] for at in range(0, len(tables), folds)] for name, tables in counts.items()}

@@ -10,7 +10,7 @@ from argmine.corpora.splitting import FOLDS
 from argmine.errors import InputError
 from argmine.metrics.f1 import f1_scores
 from argmine.pointer.settings import PRESETS, Settings
-from argmine_papers.lab.cells import cells
+from argmine_papers.lab.cells import carries_runs, cells
 from argmine_papers.lab.tables import counted
 from argmine_papers.potash import baselines, published
 from argmine_papers.potash.methods import BASELINES
@@ -20,13 +20,16 @@ from argmine_papers.runs.record import Record
 from argmine_papers.runs.run import Run
 from argmine_papers.runs.runner import Runner
 
-MACROS = ["type_macro", "link_macro"]
-SEEDS_A_FOLD = 3  # in the essays' cross-validation
-
 
 def scores(records: Sequence[Record], table: str = "test") -> pd.DataFrame:
     """The paper's metrics from one table of counts, with a line for each record."""
-    return f1_scores(pd.DataFrame([record[table].sum() for record in records])).filter(published.METRICS)
+    return scores_of([record[table] for record in records])
+
+
+def scores_of(counts: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """The paper's metrics, with a line for each table of counts."""
+    totals = [dict(zip(table.columns, table.to_numpy().sum(axis=0), strict=True)) for table in counts]
+    return f1_scores(pd.DataFrame(totals)).filter(published.METRICS)
 
 
 @dataclass(frozen=True)
@@ -79,46 +82,60 @@ class Potash:
         seeds = (self.seeds or self.profile.seeds) if system in PRESETS else 1
         return [self.run("essays", "official", seed, system, **changes) for seed in range(seeds)]
 
-    def essay_folds(self, system: str = "Joint Model", **changes: Any) -> list[Run]:
-        """Our five folds over all the essays, once for each seed of a fold. No two runs of a row share a seed."""
-        repeats = min(SEEDS_A_FOLD, self.seeds or self.profile.seeds) if system in PRESETS else 1
-        seeds = range(FOLDS, FOLDS * (1 + repeats))
-        return [self.run("essays", f"fold-{seed % FOLDS}", seed, system, **changes) for seed in seeds]
-
-    def inner_essay_folds(self, system: str = "Joint Model", **changes: Any) -> list[Run]:
-        """Five folds within the official training essays. Every choice of ours on the essays is made on these."""
-        return [self.run("essays", f"inner-{fold}", fold, system, **changes) for fold in range(FOLDS)]
+    def essay_folds(self, system: str = "Joint Model") -> list[Run]:
+        """One run for each of our five folds over all the essays. Their seeds follow those of the official split."""
+        return [self.run("essays", f"fold-{fold}", FOLDS + fold, system) for fold in range(FOLDS)]
 
     def microtexts(self, system: str = "Joint Model", *, split: str = "fold", **changes: Any) -> list[Run]:
         """One run for each of the microtexts' folds, with a seed of its own. `split` may also be ``inner``."""
         folds = range(self.folds or self.profile.folds)
         return [self.run("microtexts", f"{split}-{fold}", fold, system, **changes) for fold in folds]
 
-    def scores(self, rows: Mapping[str, Sequence[Run]]) -> dict[str, pd.DataFrame]:
-        """The scores of each row's runs. A baseline's row must bear its name."""
-        return {name: scores(records, table_of(name, records)) for name, records in self.runner.groups(rows).items()}
+    def counts(self, rows: Mapping[str, Sequence[Run]]) -> dict[str, list[pd.DataFrame]]:
+        """The counts by document of each row's runs. A baseline's row must bear its name."""
+        found = self.runner.groups(rows)
+        return {name: [each[table_of(name, records)] for each in records] for name, records in found.items()}
 
+    def scores(self, rows: Mapping[str, Sequence[Run]]) -> dict[str, pd.DataFrame]:
+        """The scores of each row's runs."""
+        return {name: scores_of(counts) for name, counts in self.counts(rows).items()}
+
+    def fold_counts(
+        self, rows: Mapping[str, Sequence[Run]], test_essays: bool = False
+    ) -> dict[str, list[pd.DataFrame]]:
+        """The counts of `essay_folds` on the official training essays, or else on the official test essays."""
+        ((official,),) = self.counts({"Majority": self.essays("Majority")}).values()  # lists them without the corpus
+        found = self.counts(rows)
+        return {name: [each[each.index.isin(official.index) == test_essays] for each in found[name]] for name in found}
+
+    @carries_runs
     def table1(self) -> pd.DataFrame:
         """The systems on the essays."""
         return cells(self.scores({name: self.essays(name) for name in published.TABLE_1}), published.TABLE_1)
 
+    @carries_runs
     def table2(self) -> pd.DataFrame:
         """The systems on the microtexts."""
         return cells(self.scores({name: self.microtexts(name) for name in published.TABLE_2}), published.TABLE_2)
 
+    @carries_runs
     def table3(self) -> pd.DataFrame:
         """The ablation of features on the essays."""
         return cells(self.scores({name: self.essays(name) for name in published.TABLE_3}), published.TABLE_3)
 
+    @carries_runs
     def table4(self) -> pd.DataFrame:
         """The joint model on the essays, by the number of components in a paragraph."""
         records = self.runner.records(self.essays())
         return cells({name: scores(records, name) for name in published.TABLE_4}, published.TABLE_4)
 
+    @carries_runs
     def cross_validated(self) -> pd.DataFrame:
-        """The rows of Tables 1 and 3 over all the essays, in five folds."""
+        """The rows of Tables 1 and 3 in five folds, without the official test essays; and the joint model on those."""
         systems = [name for name in published.TABLE_1 | published.TABLE_3 if name != "All features"]
-        return cells(self.scores({name: self.essay_folds(name)[:FOLDS] for name in systems}))
+        found = self.fold_counts({name: self.essay_folds(name) for name in systems})
+        found |= self.fold_counts({"Joint Model, on the official test essays": self.essay_folds()}, test_essays=True)
+        return cells({name: scores_of(counts) for name, counts in found.items()})
 
 
 def seeds_in(table: pd.DataFrame) -> str:

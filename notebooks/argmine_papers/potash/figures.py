@@ -1,6 +1,6 @@
 """Figures 2 and 3 of Potash et al., which are the network unrolled over one passage, and the plots of our audit."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 from argmine_papers.lab.style import BLUE, COLUMN, GREY, PAGE, SERIES, Canvas, styled
 from argmine_papers.lab.tables import HEADINGS, counted
 
-_QUANTITIES = {"validation_link": "Link accuracy", "validation_type": "Type accuracy", "loss": "Training loss"}
 _ENCODER, _DECODER, _LAYER, _INPUT, _TYPE = "#C5E3F6", "#F9DFA6", "#E8E8E8", "white", "#D9F0E6"
 _STEP, _WIDTH, _HEIGHT, _MARGIN = 54, 36, 22, 84
 
@@ -86,48 +85,43 @@ def attention(names: Sequence[str], link_scores: np.ndarray, gold: Sequence[int]
     return figure
 
 
-@styled
-def learning_curves(cells: pd.DataFrame) -> Figure:
-    """Validation accuracy and training loss by epoch, on both corpora."""
+def _by_epoch(cells: pd.DataFrame, accuracies: Mapping[str, str], losses: Sequence[str], spread: bool) -> Figure:
+    """Validation accuracy above training loss, for both corpora. The rows of cells are named without the corpus."""
     figure = Figure((PAGE, 4.2))
     panels = figure.subplots(2, 2, sharex="col", sharey="row", height_ratios=[1.5, 1])
-    for column, corpus in enumerate(("Essays", "Microtexts")):
-        for (quantity, label), (colour, _), dashes in zip(_QUANTITIES.items(), SERIES, ("-", "--", "-"), strict=False):
-            curve, axes = cells[cells.row == f"{corpus}: {quantity}"], panels[int(quantity == "loss"), column]
-            epochs = curve.metric.astype(int)
-            axes.plot(epochs, curve.ours, dashes, color=colour, label=label)
-            axes.fill_between(
-                epochs, curve.ours - curve.sd, curve.ours + curve.sd, color=colour, alpha=0.18, linewidth=0
-            )
-            axes.grid(axis="y", visible=True)
-        panels[0, column].set_title(f"{corpus}: mean ± sd of {counted(curve.runs.max(), 'run')}")
-        panels[1, column].set_xlabel("Epoch")
+    for corpus, (above, below) in zip(("Essays", "Microtexts"), panels.T, strict=True):
+        for axes, rows in ((above, accuracies), (below, losses)):
+            for row, (colour, _), dashes in zip(rows, SERIES, ("-", "--"), strict=False):
+                curve = cells[cells.row == corpus + row]
+                epochs, low, high = curve.metric.astype(int), curve.ours - curve.sd, curve.ours + curve.sd
+                axes.plot(epochs, curve.ours, dashes, color=colour, label=accuracies.get(row))
+                if spread:
+                    axes.fill_between(epochs, low, high, color=colour, alpha=0.18, linewidth=0)
+            axes.grid(axis="y")
+        above.set_title(f"{corpus}: {counted(curve.runs.max(), 'run')}" + ", mean ± sd" * spread)
+        below.set_xlabel("Epoch")
     panels[0, 0].set_ylabel("Validation accuracy")
-    panels[1, 0].set_ylabel(_QUANTITIES["loss"])
-    panels[0, 0].legend(loc="lower right")
+    panels[1, 0].set_ylabel("Training loss")
+    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
+
+
+@styled
+def learning_curves(cells: pd.DataFrame) -> Figure:
+    """The joint model's accuracy on links and on types, and its loss."""
+    return _by_epoch(cells, {": validation_link": "Links", ": validation_type": "Types"}, [": loss"], spread=True)
 
 
 @styled
 def schedules(cells: pd.DataFrame) -> Figure:
     """The learning curves of the paper's schedule, and over them those of ours, on a logarithmic axis."""
-    figure = Figure((PAGE, 4.2))
-    panels = figure.subplots(2, 2, sharex=True, sharey="row", height_ratios=[1.5, 1])
-    lines = {"the paper's schedule": (SERIES[1][0], "-"), "our schedule": (BLUE, "--")}
-    for column, corpus in enumerate(("Essays", "Microtexts")):
-        for axes, quantity in zip(panels[:, column], ("validation_link", "loss"), strict=True):
-            for name, (colour, dashes) in lines.items():
-                curve = cells[cells.row == f"{corpus}, {name}: {quantity}"]
-                axes.plot(curve.metric.astype(int), curve.ours, dashes, color=colour, label=name.capitalize())
-            axes.grid(axis="y")
-        runs = curve.runs.max()
-        panels[0, column].set_title(f"{corpus}: mean of {runs} folds" if runs > 1 else corpus)
-        panels[1, column].set(xlabel="Epoch", xscale="log")
-        panels[1, column].xaxis.set_major_formatter("{x:,.0f}")
-        panels[1, column].minorticks_off()
-    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
-    panels[0, 0].set_ylabel("Validation link accuracy")
-    panels[1, 0].set_ylabel(_QUANTITIES["loss"])
+    names = ("the paper's schedule", "our schedule")
+    accuracies = {f", {name}: validation_link": f"Links, {name}" for name in names}
+    figure = _by_epoch(cells, accuracies, [f", {name}: loss" for name in names], spread=False)
+    for axes in figure.axes[2:]:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.minorticks_off()
     return figure
 
 

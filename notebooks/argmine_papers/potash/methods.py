@@ -39,4 +39,4 @@ def _overlap(_run: Run, documents: list[Document], split: Split) -> Tables:
 
 
 BASELINES = Method("rivals", _baselines, cases, title="baseline code")
-OVERLAP = Method("census", _overlap, title="search for repeated essays")
+OVERLAP = Method("overlap", _overlap, title="search for repeated essays")

@@ -9,7 +9,7 @@ import pandas as pd
 from argmine.errors import InputError
 from argmine.metrics.f1 import f1
 from argmine.text.sentences import LABELS
-from argmine_papers.lab.cells import cells, once
+from argmine_papers.lab.cells import carries_runs, cells, once
 from argmine_papers.rooney import published
 from argmine_papers.rooney.methods import CORPUS_STATS, KERNEL, TFIDF
 from argmine_papers.rooney.tuning import SCORERS, TUNED
@@ -86,11 +86,13 @@ class Rooney:
         """The run that counts the labels and the repeated sentences."""
         return self._run(CORPUS_STATS)
 
+    @carries_runs
     def table1(self) -> pd.DataFrame:
         """The number of sentences with each label."""
         paper = {label: {"count": count} for label, count in published.TABLE_1.items()}
         return cells({label: once({"count": count}) for label, count in self._counts("labels").items()}, paper)
 
+    @carries_runs
     def sweep(self, parameter: str, values: Sequence[Any], grouped: bool = False) -> pd.DataFrame:
         """Figures 2 to 4: each label's accuracy and the overall one, as one parameter varies."""
         records = self.runner.records(self.kernel(grouped, **{parameter: value}) for value in values)
@@ -98,13 +100,15 @@ class Rooney:
         paper = {} if grouped else {_name(REFERENCE[parameter]): {"overall": published.ACCURACY}}
         return cells(dict(zip(map(_name, values), folds, strict=True)), paper)
 
+    @carries_runs
     def twins(self) -> pd.DataFrame:
         """How many texts and sentences the corpus holds more than once."""
         return cells({fact: once({"count": count}) for fact, count in self._counts("twins").items()})
 
+    @carries_runs
     def classifiers(self, orders: Sequence[int], landmarks: int) -> pd.DataFrame:
         """The majority class, TF-IDF and the kernel, under both protocols."""
-        runs = {"TF-IDF, logistic regression": self.tfidf()}
+        runs = {"TF-IDF, logistic regression, C = 10": self.tfidf()}
         runs |= {f"Kernel, n = {n}": self.kernel(n=n) for n in orders}
         runs[f"Kernel, n = 2, {landmarks} landmarks"] = self.kernel(landmarks=landmarks)
         counts = self._counts("labels")
@@ -112,16 +116,22 @@ class Rooney:
         majority = once(confusions | {f"{gold}>{counts.idxmax()}": count for gold, count in counts.items()})
         return cells({"Majority": _side_by_side(majority, majority)} | self._under_both_protocols(runs))
 
+    @carries_runs
     def tuned(self) -> pd.DataFrame:
-        """Each classifier's scores on unseen texts when its C is chosen for that score, and the median choice."""
+        """Each classifier's scores on unseen texts, when its C is chosen for that score."""
 
         def measured(record: Record) -> dict[str, float]:
-            found = {metric: scores(once(record[metric].sum()))[metric].item() for metric in SCORERS}
-            return found | record["costs"].median().add_prefix("cost_").to_dict()
+            return {metric: scores(once(record[metric].sum()))[metric].item() for metric in SCORERS}
 
         found = self.runner.groups(self.tuned_runs())
         return cells({name: pd.DataFrame(map(measured, records)) for name, records in found.items()})
 
+    def commonest_costs(self) -> dict[str, pd.Series]:
+        """For each classifier, the C that most folds chose for each score."""
+        found = self.runner.groups(self.tuned_runs())
+        return {name: pd.concat(each["costs"] for each in records).mode().iloc[0] for name, records in found.items()}
+
+    @carries_runs
     def premise_readings(self) -> pd.DataFrame:
         """The label counts and the kernel's scores under each reading of what a premise is."""
         studies = {name: replace(self, premises=reading) for name, reading in PREMISE_READINGS.items()}
@@ -130,6 +140,7 @@ class Rooney:
             rows[name] = pd.concat([once(study._counts("labels")), rows[name].reset_index(drop=True)], axis=1)
         return cells(rows, dict.fromkeys(rows, published.TABLE_1))
 
+    @carries_runs
     def confusion(self) -> pd.DataFrame:
         """The kernel's confusion counts. Rows are protocols, and metrics are ``gold>predicted``."""
         records = self.runner.records(self.kernel(grouped) for grouped in PROTOCOLS.values())

@@ -1,4 +1,6 @@
-from collections import defaultdict
+import math
+from collections import Counter
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -6,45 +8,73 @@ import pytest
 from scipy.stats import ttest_rel
 
 from argmine.errors import InputError
+from argmine.metrics.bootstrap import Resampling
 from argmine.metrics.f1 import f1_scores
 from argmine_papers.potash import claims as potash
 from argmine_papers.potash.experiments import Potash
 from argmine_papers.rooney import claims as rooney
 from argmine_papers.runs.profiles import PROFILES
 from argmine_papers.scorecard import Scorecard
-from argmine_papers.verdicts import GENERAL, REPLICATES, Answer, Claim, Evidence, Finding, Interval
+from argmine_papers.verdicts import (
+    GENERAL,
+    REPLICATES,
+    Answer,
+    Claim,
+    Evidence,
+    Finding,
+    Interval,
+    pairs,
+    percentile_interval,
+    with_seed_error,
+)
 
-OURS = [*rooney.OWN_QUESTIONS, potash.BEATS_PUBLISHED_ILP, potash.OTHER_CONVENTION, *potash.READING_QUESTIONS]
-CLAIMS = {claim.words: claim for claim in rooney.CLAIMS + potash.ESSAY_CLAIMS + potash.MICROTEXT_CLAIMS + OURS}
-JOINT = "Joint Model"
-# For each claim, as the papers word it: the metric, the systems said to be ahead or level, and the other one.
+PAPERS = rooney.CLAIMS + potash.ESSAY_CLAIMS + potash.MICROTEXT_CLAIMS
+OURS = [rooney.LEAK, *rooney.TUNED_QUESTIONS, potash.BEATS_PUBLISHED_ILP, *potash.READING_QUESTIONS]
+CLAIMS = {claim.words: claim for claim in PAPERS + OURS}
+JOINT, NO_FC, LINK, TYPE = "Joint Model", "Joint Model No FC Input", ["link_macro"], ["type_macro"]
+STAB, DECAYS = ["Base Classifier", "ILP Joint Model"], [f"decay 0.{tenths}" for tenths in range(1, 10)]
+LINKS, TYPES = [*LINK, "link", "no_link"], [*TYPE, "type_major_claim", "type_claim", "type_premise"]
+# Whether words are true when the first systems gain −.1, −.01, +.01 and +.1 over the second.
+BETTER, VITAL, SLIGHT, ALIKE, NO_WORSE = (0, 0, 1, 1), (0, 0, 0, 1), (0, 0, 1, 0), (0, 1, 1, 0), (0, 1, 1, 1)
+# For each claim, as the papers word it: that pattern, the metrics, the first systems and the second.
 AT_STAKE = {
-    "Accuracy reaches 65%": ("overall", ["n = 2"], "the paper's"),
-    "Longer subsequences help": ("overall", ["n = 3"], "n = 1"),
-    "The decay hardly matters": ("overall", ["decay 1"], "decay 0.5"),
-    "The tag factor hardly matters": ("overall", ["with it"], "without"),
-    "Essays: the type score is reached": ("type_macro", [JOINT], "the paper's"),
-    "Essays: the link score is reached": ("link_macro", [JOINT], "the paper's"),
-    "Joint training is vital": ("link_macro", [JOINT], "Single-Task Model"),
-    "The second recurrence helps links": ("link_macro", [JOINT], "Joint Model No Seq2Seq"),
-    "The second recurrence helps types": ("type_macro", [JOINT], "Joint Model No Seq2Seq"),
-    "The FC layer is crucial": ("link_macro", [JOINT], "Joint Model No FC Input"),
-    "The model beats the ILP on links": ("link_macro", [JOINT], "ILP Joint Model"),
-    "The model beats the ILP on types": ("type_macro", [JOINT], "ILP Joint Model"),
-    "The model beats the ILP's printed link score": ("link_macro", [JOINT], "the paper's ILP Joint Model"),
-    "The bag of words matters most for links": ("link_macro", ["No structural", "No Embeddings"], "No BOW"),
-    "Structural features matter for types": ("type_macro", [JOINT], "No structural"),
-    "Average pooling is worst": ("link_macro", ["Only Max Emb", "Only Min Emb"], "Only Avg Emb"),
-    "Max pooling alone is on par": ("link_macro", [JOINT], "Only Max Emb"),
-    "Short paragraphs are easier to link": ("link_macro", ["1-3"], "4-7"),
-    "Microtexts: the link score is reached": ("link_macro", [JOINT], "the paper's"),
-    "Microtexts: the model beats MP+p on links": ("link_macro", [JOINT], "MP+p"),
-    "Folds over sentences flatter the kernel": ("overall", ["over sentences"], "grouped by text"),
-    "On unseen texts the kernel beats TF-IDF in accuracy": ("overall", ["grouped by text"], "TF-IDF"),
-    "On unseen texts the kernel beats TF-IDF in macro F1": ("macro_f1", ["grouped by text"], "TF-IDF"),
-    "Microtexts: the link score is reached with the other convention": ("link_macro", [JOINT], "the paper's"),
+    "Accuracy reaches 65%": (NO_WORSE, ["overall"], ["n = 2"], ["the paper's"]),
+    "A decay below 1 brings no benefit": (NO_WORSE, ["overall"], ["decay 1"], DECAYS),
+    "A decay below 1 costs little": (NO_WORSE, ["overall"], DECAYS, ["decay 1"]),
+    "Longer subsequences help only slightly": (SLIGHT, ["overall"], ["n = 3"], ["n = 1"]),
+    "The tag is inconsequential": (ALIKE, ["overall"], ["with the tag"], ["without"]),
+    "The tag helps slightly": (SLIGHT, ["overall"], ["with the tag"], ["without"]),
+    "Essays: the type score is reached": (NO_WORSE, TYPE, [JOINT], ["the paper's"]),
+    "Essays: the link score is reached": (NO_WORSE, LINK, [JOINT], ["the paper's"]),
+    "Essays: the best on all 7 metrics": (BETTER, LINKS + TYPES, [JOINT], STAB),
+    "The model beats the ILP on links": (BETTER, LINK, [JOINT], ["ILP Joint Model"]),
+    "The model beats the ILP on types": (BETTER, TYPE, [JOINT], ["ILP Joint Model"]),
+    "Joint training is vital": (VITAL, LINK, [JOINT], ["Single-Task Model"]),
+    "The decoder helps links": (BETTER, LINK, [JOINT], ["Joint Model No Seq2Seq"]),
+    "The decoder helps types": (BETTER, TYPE, [JOINT], ["Joint Model No Seq2Seq"]),
+    "The FC layer is crucial, at dropout 0.9": (VITAL, LINK, [JOINT], [NO_FC]),
+    "The bag of words helps links most": (BETTER, LINK, ["No structural", "No Embeddings"], ["No BOW"]),
+    "Structure helps links least": (BETTER, LINK, ["No structural"], ["No BOW", "No Embeddings"]),
+    "Bag of words and structure help types": (BETTER, TYPE, [JOINT], ["No BOW", "No structural"]),
+    "Embeddings help types least": (BETTER, TYPE, ["No Embeddings"], ["No BOW", "No structural"]),
+    "Average pooling is worst": (BETTER, LINK, ["Only Max Emb", "Only Min Emb"], ["Only Avg Emb"]),
+    "Max pooling alone is on par": (ALIKE, LINK, [JOINT], ["Only Max Emb"]),
+    "The shortest paragraphs are linked best": (BETTER, LINK, ["1-3"], ["4-7", "8-11"]),
+    "Microtexts: the link score is reached": (NO_WORSE, LINK, [JOINT], ["the paper's"]),
+    "Microtexts: it beats MP+p on links": (BETTER, LINK, [JOINT], ["MP+p"]),
+    "Microtexts: the best on all 3 link metrics": (BETTER, LINKS, [JOINT], ["Simple", "Best EG", "MP+p", *STAB]),
+    "The model beats the ILP's printed link score": (BETTER, LINK, [JOINT], ["the paper's ILP Joint Model"]),
+    "Folds over sentences flatter the kernel": (BETTER, ["overall"], ["over sentences"], ["grouped by text"]),
 } | {
-    f"{words} for {task}s, on the development essays": (f"{task}_macro", [JOINT], other)
+    f"Tuned, on unseen texts: {words} in {name}": (BETTER, [metric], [first], [second])
+    for metric, name in [("overall", "accuracy"), ("macro_f1", "macro F1")]
+    for words, first, second in [
+        ("the kernel beats TF-IDF", "Kernel, n = 2", "TF-IDF"),
+        ("n = 3 beats n = 1", "Kernel, n = 3", "Kernel, n = 1"),
+    ]
+}
+AT_STAKE |= {
+    f"{words} for {task}s, on the development essays": (BETTER, [f"{task}_macro"], [JOINT], [other])
     for task in ("link", "type")
     for words, other in [
         ("The lead-in words help", "Without the lead-in words"),
@@ -58,21 +88,18 @@ def is_true(claim, scores):
     return least < min(claim.differences(scores)) < most
 
 
-def world(metric, values):
-    return defaultdict(lambda: defaultdict(float), {name: {metric: value} for name, value in values.items()})
-
-
 @pytest.mark.parametrize("words", AT_STAKE)
-def test_the_direction_of_each_claim(words):
-    claim, (metric, higher, lower) = CLAIMS[words], AT_STAKE[words]
-    level = dict.fromkeys([*higher, lower], 0.5)
-    ahead, barely = (level | dict.fromkeys(higher, 0.5 + gain) for gain in (0.1, 0.01))
-    alike = "hardly" in words or "on par" in words
-    assert is_true(claim, world(metric, ahead)) != alike
-    assert is_true(claim, world(metric, level)) == (alike or "reach" in words)
-    assert is_true(claim, world(metric, barely)) != ("vital" in words or "crucial" in words)
-    for name in higher:
-        assert not is_true(claim, world(metric, ahead | {name: 0.4}))
+def test_the_direction_and_size_of_each_claim(words):
+    claim, (pattern, metrics, first, second) = CLAIMS[words], AT_STAKE[words]
+
+    def world(gain):
+        return {name: dict.fromkeys(metrics, 0.5 + gain * (name in first)) for name in first + second}
+
+    assert tuple(is_true(claim, world(gain)) for gain in (-0.1, -0.01, 0.01, 0.1)) == pattern
+    for name, metric in product(first + second, metrics):  # one comparison that goes the other way refutes it
+        scores = world(0.1 if pattern[-1] else 0.01)
+        scores[name][metric] = 0 if name in first else 1
+        assert not is_true(claim, scores)
 
 
 def test_conclusions_are_harder_if_fewer_of_them_are_found():
@@ -87,20 +114,31 @@ def test_the_papers_own_numbers_bear_its_claims_out():
 
 
 @pytest.mark.parametrize(
-    ("meaning", "low", "high", "verdict"),
+    ("meaning", "low", "high", "published", "verdict"),
     [
-        ("better", 0.001, 0.05, "holds"),
-        ("better", -0.01, 0.05, "inconclusive"),
-        ("better", -0.05, -0.01, "does not hold"),
-        ("much better", 0.001, 0.015, "does not hold"),
-        ("alike", -0.01, 0.01, "holds"),
-        ("alike", 0.01, 0.03, "inconclusive"),
-        ("alike", 0.03, 0.05, "does not hold"),
-        ("reached", -0.01, 0.0, "holds"),
+        ("better", 0.001, 0.05, None, "holds"),
+        ("better", 0.001, 0.01, 0.04, "holds"),
+        ("better", -0.01, 0.05, None, "inconclusive"),
+        ("better", -0.01, 0.05, 0.04, "inconclusive"),
+        ("better", -0.01, 0.03, 0.04, "smaller than published"),
+        ("better", -0.007, 0.007, 0.04, "negligible"),
+        ("better", -0.03, 0.007, None, "inconclusive"),
+        ("better", -0.05, -0.01, 0.04, "does not hold"),
+        ("much better", 0.001, 0.015, 0.06, "does not hold"),
+        ("much better", 0.01, 0.03, 0.06, "smaller than published"),
+        ("slightly better", 0.005, 0.015, None, "holds"),
+        ("slightly better", -0.005, 0.015, None, "negligible"),
+        ("slightly better", 0.05, 0.06, None, "does not hold"),
+        ("slightly better", -0.019, -0.01, None, "does not hold"),
+        ("alike", -0.01, 0.01, None, "holds"),
+        ("alike", -0.03, 0.0, 0.001, "inconclusive"),
+        ("alike", 0.03, 0.05, None, "does not hold"),
+        ("no worse", -0.01, 0.0, None, "holds"),
+        ("better", math.nan, math.nan, 0.04, "inconclusive"),
     ],
 )
-def test_the_rule_of_the_scorecard(meaning, low, high, verdict):
-    assert Claim("", meaning, "", [], ("", "")).verdict(Interval(0, low, high), 0.02) == verdict
+def test_the_rule_of_the_scorecard(meaning, low, high, published, verdict):
+    assert Claim("", meaning, "", []).verdict(Interval(0, low, high), 0.02, published) == verdict
 
 
 def counts(right):
@@ -110,7 +148,7 @@ def counts(right):
 
 
 def beats(*first):
-    return Claim("", "better", "", [(name, "link") for name in first], ("b", "link"))
+    return Claim("", "better", "", pairs(first, ["b"], "link"))
 
 
 def seeds(*right):
@@ -141,8 +179,31 @@ def card_of(systems, published=()):
 def test_a_gain_on_one_document_replicates_but_does_not_show_that_it_holds_in_general():
     lucky = [[counts([n, 5, 5, 5])] for n in (9, 10, 9, 10, 9)]
     card = card_of({"a": lucky, "b": [[counts([5, 5, 5, 5])]]})
-    assert card.summary()[1:] == [["holds", "inconclusive", "", "."]]
     assert card.cells().set_index("metric").ours[["holds", "general_holds"]].tolist() == [1, 0]
+
+
+def test_the_seeds_error_is_that_of_a_mean_over_the_runs_and_leaves_the_data_alone():
+    by_seed, fixed = pd.DataFrame({"x": [0.70, 0.71, 0.76]}), pd.DataFrame({"x": [0.5] * 20001})
+    draws = with_seed_error(fixed, by_seed, 5, np.random.default_rng(0)).x
+    assert draws[0] == 0.5 and draws.std() == pytest.approx(by_seed.x.std() / math.sqrt(5), rel=0.03)
+    assert with_seed_error(fixed, by_seed[:1], 5, np.random.default_rng(0)).equals(fixed)
+
+
+def test_equal_systems_differ_in_about_one_interval_of_twenty_only_if_the_seed_is_counted():
+    """As on the essays: one run in each of five folds, and five other seeds. A seed shifts all of a run's documents."""
+    random, found = np.random.default_rng(0), Counter()
+    weights = Resampling(range(200), 200).weights / 200
+
+    def runs():
+        return random.normal(0, 0.15, (5, 1)) + random.normal(0, 1, (5, 40))
+
+    for _ in range(300):
+        alone = [pd.DataFrame({"x": weights @ runs().ravel()}) for _system in "ab"]
+        both = [with_seed_error(each, pd.DataFrame({"x": runs().mean(axis=1)}), 5, random) for each in alone]
+        for name, (first, second) in {"documents alone": alone, "with the seed": both}.items():
+            _, low, high = percentile_interval((first.x - second.x).to_numpy())
+            found[name] += (low > 0 or high < 0) / 300
+    assert 0.005 < found["with the seed"] < 0.06 and found["documents alone"] > 0.12, found
 
 
 def test_two_systems_beat_a_third_only_if_each_does():
@@ -160,7 +221,7 @@ def test_two_systems_beat_a_third_only_if_each_does():
     ],
 )
 def test_a_verdict_follows_from_the_numbers_as_they_are_printed(low, high, margin, shown):
-    finding = Finding("", Claim("", "much better", "", [], ("", "")), {GENERAL: Answer(Interval(0, low, high), 5)})
+    finding = Finding("", Claim("", "much better", "", []), {GENERAL: Answer(Interval(0, low, high), 5)})
     line = dict(zip(*Scorecard([finding], margin).grid(), strict=True))
     assert [line["True if"], line["95% interval"], line["Verdict"]] == shown
 

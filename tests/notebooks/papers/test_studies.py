@@ -9,6 +9,7 @@ from sklearn.metrics import accuracy_score, f1_score, recall_score
 from argmine import corpora
 from argmine.text.sentences import LABELS
 from argmine_papers.lab.cells import cells
+from argmine_papers.paths import shipped
 from argmine_papers.potash.experiments import Potash
 from argmine_papers.rooney import experiments as rooney
 from argmine_papers.rooney import methods
@@ -51,3 +52,10 @@ def test_the_paper_profile_trains_for_all_its_epochs(tmp_path):
         assert (run.settings["epochs"], run.settings["patience"], run.settings["input_size"]) == (4000, None, 512)
     on_sample = replace(short.essays()[0], corpus="sample", reading={"model": "blank"})
     assert len(Runner(Store(tmp_path)).records([on_sample])[0]["curve"]) == 2
+
+
+def test_the_folds_are_scored_without_the_official_test_essays():
+    study = Potash(Runner(Store(shipped("results"))), PROFILES["standard"])
+    (official, *_), folds = study.counts({"row": study.essays()})["row"], {"row": study.essay_folds()}
+    others, on_test = (pd.concat(study.fold_counts(folds, test_essays)["row"]).index for test_essays in (False, True))
+    assert sorted(on_test) == sorted(official.index) and len(set(others) - set(official.index)) == len(others) == 322
