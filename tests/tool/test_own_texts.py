@@ -67,7 +67,7 @@ def test_a_real_folder_twice_with_the_output_inside_it(kernel, run_all, tiny_mod
         assert "Done: 8 text(s)" in shown and "grades.csv" in shown
         assert all(f"<b>essay{number}</b>" in shown for number in range(8))
     assert len(argmine.read(f"{folder}{inside}/parses.jsonl")) == 8
-    assert "Done: 8 document(s)" in run_all("12", path=f"~/{name}{inside}")
+    assert "Done: 8 document(s)" in run_all("12", path=f"~/{name}{inside}", similarity=1)
 
 
 def test_corrected_files_are_shown_as_they_are(tmp_path, run_all, tiny_model):
@@ -208,10 +208,18 @@ def test_training_goes_on_from_a_parser_with_the_finished_corrections(tmp_path, 
 
 
 def test_from_a_table_of_texts_to_a_table_by_group(tmp_path, run_all, tiny_model):
-    rows = [(each.text, ("old", "young")[n % 2]) for n, each in enumerate(argmine.corpora.load("sample")[:4])]
-    pd.DataFrame(rows, columns=["Answer", "Group"]).to_csv(tmp_path / "answers.csv", index=False)
+    sample = argmine.corpora.load("sample")[:4]
+    rows = [(f"Respondent{n}", each.text, ("old", "young")[n % 2]) for n, each in enumerate(sample)]
+    pd.DataFrame(rows, columns=["Name", "Answer", "Group"]).to_csv(tmp_path / "answers.csv", index=False)
     run_all("10", path=tmp_path / "answers.csv", text_column="answer", model=tiny_model, save=tmp_path)
-    assert "Documents by group: 2 old, 2 young" in run_all("12", path=tmp_path, save=tmp_path)
+    for by, expected in (("", "one of your columns: name, group"), ("group", "Documents by group: 2 old, 2 young")):
+        shown = run_all("12", path=tmp_path, save=tmp_path, by=by, similarity=1)
+        assert expected in shown and "Respondent" not in shown
+        assert {file.name for file in tmp_path.glob("[ap]*") if "Respondent" in file.read_text()} == {
+            "answers.csv",
+            "parses.jsonl",
+            "analysis-documents.csv",
+        }
     table = pd.read_csv(tmp_path / "analysis-groups.csv", index_col=["measure", "group"])
     young = argmine.read(tmp_path / "parses.jsonl")[1::2]
     assert table.total["components", "young"] == sum(len(each.components) for each in young)
@@ -222,16 +230,16 @@ def test_from_a_table_of_texts_to_a_table_by_group(tmp_path, run_all, tiny_model
 def test_the_analysis_says_which_documents_are_finished(tmp_path, run_all):
     against = marked_up("against", "[C- It is far], but [P-1 we have a car].")
     argmine.edit([against, parsed(debate())], save=tmp_path)._session.finish()
-    shown = run_all("12", path=tmp_path)
+    shown = run_all("12", path=tmp_path, similarity=1)
     assert "1 finished in the editor, 1 unfinished in the editor" in shown and "2 of 2 counter-arguments" in shown
-    shown = run_all("12", path=tmp_path, only_finished=True)
+    shown = run_all("12", path=tmp_path, only_finished=True, similarity=1)
     assert "0 of 0 claims are unsupported" in shown and "1 of 1 counter-arguments are answered" in shown
 
 
 @pytest.mark.parametrize("document", [hostile(), parsed(debate())], ids=["no claim or attack", "all doubtful"])
 def test_the_analysis_of_a_folder_with_nothing_to_find(tmp_path, run_all, document):
     argmine.write(document, tmp_path / "one.json")
-    shown = run_all("12", path=tmp_path, confidence=0.9)
+    shown = run_all("12", path=tmp_path, confidence=0.9, similarity=1)
     assert "0 of 0 counter-arguments" in shown and "<script>" not in shown
 
 

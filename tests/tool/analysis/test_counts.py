@@ -66,7 +66,7 @@ def test_an_unknown_label_is_named_and_gives_no_count_until_it_is_explained():
         Rules.from_text("doubts")
 
 
-def test_her_own_types():
+def test_the_users_own_types():
     document = marked_up("d", "[C a] [P+1 b] [C c]")
     kinds = zip(document.components, ["Demand", "Story", "Counterclaim"], strict=True)
     document = replace(document, components=[replace(each, type=kind) for each, kind in kinds])
@@ -83,14 +83,26 @@ def test_the_roles_add_up_to_the_counts(document):
     assert sums == row[["components", "claims", "counter-arguments", "answered"]].tolist()
 
 
-def test_groups_are_found_as_she_types_them():
+def test_every_counter_argument_must_be_answered():
+    sources = ["[C a] [P-1 b] [P-2 c] [P-1 d]", "[C a] [P-1 b] [P-2 c]", "[C a]"]
+    counts = count([marked_up(str(n), source) for n, source in enumerate(sources)])
+    assert counts["answers every one"].tolist() == [False, True, pd.NA]
+    assert counts["raises a counter-argument"].tolist() == [True, True, False]
+
+
+def test_groups_are_found_in_any_spelling():
     values = [{"group": "Trader"}, {"group": "trader "}, {"group": "trader"}, {}]
     counts = count([Document(str(n), "Hi.", metadata={"town": "Elm"} | each) for n, each in enumerate(values)])
-    for column in ("", " Group", "metadata.group"):
+    for column in (" Group", "metadata.group"):
         assert groups_of(counts, column).tolist() == ["trader"] * 3 + ["(none)"]
     assert set(groups_of(counts, "state")) == {"parsed"}
     with pytest.raises(InputError, match="they have town, group, state"):
         groups_of(counts, "age")
+
+
+def test_no_column_forms_the_groups_unless_it_is_named():
+    counts = count([Document(name, "Hi.", metadata={"name": name, "state": name}) for name in ("Ada", "Ben", "Cleo")])
+    assert set(groups_of(counts)) == {"parsed"}
 
 
 def test_a_text_without_an_argument_counts_as_annotated_only_among_annotated_ones():

@@ -114,7 +114,7 @@ def test_on_a_phone_a_jump_shows_its_document_and_only_that_is_printed(visit):
 def test_the_page_of_claims_prints_without_its_texts_and_leads_to_them(browser):
     documents = consultation()
     tab = browser.new_page()
-    tab.set_content(claims.page(recurring_claims(documents), documents, groups_of(count(documents))))
+    tab.set_content(claims.page(recurring_claims(documents, similarity=1), documents, groups_of(count(documents))))
     tab.emulate_media(media="print")
     expect(tab.locator("section:visible")).to_have_count(0)
     tab.locator("summary").first.click()

@@ -61,7 +61,7 @@ class Rules:
 
 
 class Argument:
-    """The parts that a document's components play.
+    """The roles of a document's components.
 
     Attributes
     ----------
@@ -78,7 +78,7 @@ class Argument:
     def __init__(self, document: Document, rules: Rules) -> None:
         self._meaning = rules.meaning
         whole = document.without(each.id for each in document.relations if rules.meaning(each.type) == OMIT)
-        # Sides and roots are taken from the whole graph: leaving out a doubtful link must not turn round all below it.
+        # Sides and roots are taken from the whole graph: leaving out a doubtful link must not flip the sides below it.
         sources = {link.source for link in whole.links(stances=True)}
         roots = {each.id: each for each in whole.components if each.id not in sources}
         self.opposing = self._opposing(whole, roots.values())
@@ -141,7 +141,7 @@ class Argument:
     def counter_arguments(self) -> dict[str, list[str]]:
         """For each counter-argument, the ids of its answers.
 
-        A counter-argument opposes the writer, and either attacks something of hers or stands alone, marked as against.
+        A counter-argument opposes the writer, and either attacks the writer's side or stands alone, marked as against.
         Linked premises count once.
         """
         links = [link for each in self._incoming.values() for link in each]

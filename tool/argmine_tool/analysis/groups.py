@@ -9,7 +9,6 @@ from argmine.errors import InputError
 NO_GROUP = "(none)"
 
 _PREFIX = "metadata."
-_MOST_GROUPS = 12
 
 
 def groups_of(counts: pd.DataFrame, column: str = "") -> pd.Series:
@@ -20,18 +19,16 @@ def groups_of(counts: pd.DataFrame, column: str = "") -> pd.Series:
     counts : DataFrame
         From `count`.
     column : str
-        A column of `counts`, in any case and with or without ``metadata.``. By default the first of the metadata that
-        has 2 to 12 values, or else `state`. Values that differ only in case or spacing are one group.
+        A column of `counts`, in any case and with or without ``metadata.``. By default `state`, since any column of
+        the user's table might identify people. Values that differ only in case or spacing are one group.
     """
-    hers = [name for name in counts.columns if name.startswith(_PREFIX)]
-    if not column.strip():
-        candidates = (_groups(counts[name]) for name in hers)
-        return next((each for each in candidates if 2 <= each.nunique() <= _MOST_GROUPS), _groups(counts["state"]))
-    wanted = column.strip().casefold()
-    for name in (*hers, *counts.columns):
+    if not (wanted := column.strip().casefold()):
+        return _groups(counts["state"])
+    metadata_columns = [name for name in counts.columns if name.startswith(_PREFIX)]
+    for name in (*metadata_columns, *counts.columns):
         if name.casefold() in (wanted, _PREFIX + wanted):
             return _groups(counts[name])
-    names = ", ".join(name.removeprefix(_PREFIX) for name in (*hers, "state"))
+    names = ", ".join(name.removeprefix(_PREFIX) for name in (*metadata_columns, "state"))
     raise InputError(f"the documents have no column {column!r}; they have {names}")
 
 

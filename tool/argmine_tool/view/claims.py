@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from argmine.document import Document
+from argmine_tool import columns
 from argmine_tool.analysis.groups import by_group, with_intervals
 from argmine_tool.analysis.recurring import Statement, Use, holders
 from argmine_tool.view import html
@@ -15,8 +16,8 @@ _SHOWN_REASONS = 5  # the others are folded away
 _SHOWN_GROUPS = 12  # of more groups than this, those are listed in which the most texts make the claim
 _LEGEND = (
     "Each share of a group's texts has its 95% confidence interval. The reasons come from the texts that make the "
-    "claim, so those against it are what its own writers concede or answer. Claims and reasons are grouped by their "
-    "words: open one to check its wordings."
+    "claim, so those against it are what its own writers concede or answer. Claims and reasons are grouped "
+    "automatically: open one to check its wordings."
 )
 
 
@@ -29,13 +30,14 @@ def page(claims: Sequence[Statement], documents: Sequence[Document], groups: pd.
         What `recurring_claims` found in `documents`.
     documents : sequence of Document
     groups : Series
-        Each document's group, in the same order.
+        Each document's group, in the same order. The column of that name is the only one that the page shows.
     about : str
         What the reader must know of the collection.
     """
     report = _Report(documents, groups, linked=True).claims(claims)
     report = f"<p>{escape(about)}</p>{report}<h2>All texts</h2>"
-    return html.page(documents, title=f"Claims that recur in {len(documents):,} texts", report=report)
+    shown = [columns.with_only(document, [str(groups.name)]) for document in documents]
+    return html.page(shown, title=f"Claims that recur in {len(documents):,} texts", report=report)
 
 
 def fragment(claims: Sequence[Statement], documents: Sequence[Document], groups: pd.Series) -> str:
