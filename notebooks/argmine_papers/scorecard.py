@@ -86,7 +86,7 @@ class Scorecard:
         published = np.array([each.published for each in self.findings], float)
         for question, axes in zip(questions, panels, strict=True):
             axes.barh(rows, most - least, 0.7, least, color="#E4F0F8", label="where the claim is true")
-            axes.vlines([-self.margin, self.margin], -1, len(rows), GREY, "dotted", "the margin", linewidth=0.8)
+            axes.vlines([-self.margin, self.margin], -1, len(rows), GREY, "dotted", label="the margin", linewidth=0.8)
             axes.axvline(0, color="black", linewidth=0.6)
             axes.plot(published, rows, "k|", markersize=10, markeredgewidth=1.8, label="the paper's effect", zorder=3)
             for row, each in enumerate(self.findings):
@@ -106,9 +106,9 @@ class Scorecard:
         axes.plot([low, high], [row, row], color=colour)
         axes.plot(shown, row, marker if shown == effect else "<>"[int(effect > 0)], color=colour, markersize=5)
         axes.text(1.04 * _WIDEST, row, verdict, va="center", color=colour, fontsize=8.5)
-        beyond = {"ours": effect, "the paper's": finding.published or 0}
-        if words := [f"{whose}: {number(at, sign=True)}" for whose, at in beyond.items() if abs(at) > _WIDEST]:
-            axes.text(-_WIDEST, row, ", ".join(words), va="center", fontsize=7.5, backgroundcolor="white")
+        beyond = {"ours": effect, "paper": finding.published or 0}
+        if words := [f"{whose} {number(at, sign=True)}" for whose, at in beyond.items() if abs(at) > _WIDEST]:
+            axes.text(-0.25 * _WIDEST, row, ", ".join(words), ha="right", va="center", fontsize=7.5)
 
 
 def _exactly(bound: float) -> str:

@@ -39,6 +39,8 @@ def t_interval(effects: np.ndarray) -> Interval:
 
 def percentile_interval(effects: np.ndarray) -> Interval:
     """The bootstrap's interval, from the effect on the data followed by that on each draw."""
+    if np.isnan(effects[0]):  # such as that of a paragraph length which the sample lacks
+        return Interval(math.nan, math.nan, math.nan)
     return Interval(effects[0], *np.nanquantile(effects[1:], [0.025, 0.975]))
 
 
