@@ -33,6 +33,7 @@ default_role = "py:obj"
 autodoc_default_options = {"members": True, "member-order": "bysource"}
 autodoc_typehints = "none"  # the docstrings give the types
 napoleon_use_ivar = True
+strip_signature_backslash = True  # or Sphinx takes the underscore of network_ for a link
 napoleon_use_rtype = False
 toc_object_entries_show_parents = "hide"
 
