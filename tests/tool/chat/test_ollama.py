@@ -15,7 +15,7 @@ from support import component
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("ollama"), reason="needs Ollama on the path")]
 
-CONTEXT = 768
+CONTEXT = 1024
 MODELFILE = '''FROM {folder}
 TEMPLATE """{{{{ range .Messages }}}}<|im_start|>{{{{ .Role }}}}
 {{{{ .Content }}}}<|im_end|>
@@ -62,4 +62,4 @@ def test_ollama_keeps_to_the_schema_and_its_silent_cuts_are_errors(endpoint):
     with pytest.raises(InputError, match="cut off"):
         parse(text, 3)
     with pytest.raises(InputError, match="shortened the prompt"):  # it has more tokens than fit, but fewer words
-        parse(text * 40, 3)
+        parse(text * 64, 3)

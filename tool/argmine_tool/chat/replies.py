@@ -8,7 +8,7 @@ from argmine.errors import InputError, notify
 
 Json = dict[str, Any]
 
-SHORTENED = "the server shortened the prompt; give it a longer context, for Ollama with OLLAMA_CONTEXT_LENGTH=16384"
+SHORTENED = "the server shortened the prompt; give it a longer context, for Ollama with OLLAMA_CONTEXT_LENGTH=32768"
 
 
 def content(request: Json, completion: Json) -> str:
