@@ -235,7 +235,7 @@ def _contents(documents: Sequence[Document]) -> str:
 def _size(document: Document) -> str:
     if not document.components:
         return NO_ARGUMENT
-    return f"{len(document.components)} components, {len(document.relations)} relations"
+    return f"{len(document.components)} component(s), {len(document.relations)} relation(s)"
 
 
 def _neighbours(number: int, count: int) -> str:
