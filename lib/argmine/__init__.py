@@ -75,3 +75,5 @@ def _draw(document: Document) -> str | None:
 
 # Jupyter draws an object through this method. It is attached here so that the data model need not import its view.
 Document._repr_html_ = _draw  # type: ignore[attr-defined]
+# A saved notebook keeps this plain form too, unseen, so it must not hold the metadata, which may name people.
+Document._repr_pretty_ = lambda self, printer, _: printer.text(f"<Document {self.id!r}>")  # type: ignore[attr-defined]

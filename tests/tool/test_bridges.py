@@ -46,11 +46,11 @@ def test_stances_undercuts_and_linked_premises_are_edges_between_components():
     assert len(relations.merge(components, left_on=["document", "target"], right_on=["document", "id"])) == 6
 
 
-def test_her_columns_come_through_to_the_frames_and_the_csv(tmp_path):
-    hers = {"group": "=residents", "text": "a note", "date": "2024-03-01"}
-    documents = [replace(debate(), metadata=hers), ESSAY, Document("empty", "Hello.", metadata={"group": "traders"})]
+def test_the_users_columns_come_through_to_the_frames_and_the_csv(tmp_path):
+    columns = {"group": "=residents", "text": "a note", "date": "2024-03-01"}
+    documents = [replace(debate(), metadata=columns), ESSAY, Document("empty", "Hello.", metadata={"group": "traders"})]
     for frame in argmine.to_frames(documents):
-        assert frame.loc[0, [f"metadata.{name}" for name in hers]].tolist() == list(hers.values())
+        assert frame.loc[0, [f"metadata.{name}" for name in columns]].tolist() == list(columns.values())
         assert frame[frame.document == "essay"]["metadata.group"].isna().all()
     assert frame.group.dropna().tolist() == ["R3", "R3"]
     with notes():

@@ -87,13 +87,7 @@ def _parsed(source: bytes) -> tuple[ast.Module, str, list[str]]:
 
 
 def module_digest(module: str) -> str:
-    """Return the digest of a module's file, which must be the code that this process runs.
-
-    Raises
-    ------
-    UnavailableError
-        If the file has been edited since it was imported.
-    """
+    """Return the digest of a module's file, or raise an error if that has been edited since it was imported."""
     path = file_of(module)
     assert path, module
     now = syntax_of(path)[1]

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from IPython.core.formatters import DisplayFormatter
 
 import argmine
 from support import debate, save
@@ -97,3 +98,16 @@ def test_convert_prints_trees(run, tmp_path):
     status, output, _ = run("convert", tmp_path, "--to", "tree")
     assert status == 0 and output.startswith("a\nClaim: ") and "\n\nb\nClaim: " in output
     assert "leave --out away" in run("convert", tmp_path, "--to", "tree", "--out", tmp_path / "out")[2]
+
+
+def test_convert_shows_only_the_columns_asked_for_and_names_those_that_data_keeps(run, tmp_path):
+    table = save(tmp_path, {"answers.csv": "text,name,group\nKeep the path.,Ada,walkers\n"}) / "answers.csv"
+    status, page, _ = run("convert", table, "--to", "html", "--show", "Group")
+    assert status == 0 and "walkers" in page and "Ada" not in page
+    status, _, errors = run("convert", table, "--to", "json", "--out", tmp_path / "out")
+    assert status == 0 and "before you share it: name, group" in errors
+
+
+def test_a_notebook_stores_no_column_of_a_document_that_it_draws():
+    stored, _ = DisplayFormatter().format(argmine.Document("one", "Keep the path.", metadata={"name": "Ada"}))
+    assert stored.keys() == {"text/plain", "text/html"} and "Ada" not in str(stored)

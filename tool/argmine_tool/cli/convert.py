@@ -3,13 +3,14 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
+from argmine_tool import columns
 from argmine_tool.cli.options import (
     FORMATS,
     SOURCE,
     add_input_options,
     add_output_options,
     input_options,
-    label_map,
+    output_options,
     print_trees,
     report_errors,
     wants_tree,
@@ -31,15 +32,16 @@ def run(options: Namespace) -> int:
 
     format = None if wants_tree(options) else options.to
     with Sources(options.paths, distinct_ids=True, **input_options(options)) as inputs:
-        labels = label_map(options.map)
-        output = Output(options.out, format, overwrite=options.overwrite, labels=labels, inputs=inputs.on_disk)
+        output = Output(options.out, format, inputs=inputs.on_disk, **output_options(options))
         documents = list(inputs)
     report_errors(inputs.errors)
     if format is None:
         print_trees(documents)
     elif documents or not inputs.errors:
+        kept = output.choose_columns(columns.names(documents))
         output.check([document.id for document in documents])
         output.write(documents)
         if options.out:
+            columns.note_kept(kept, options.out)
             print(f"Wrote {len(documents):,} document(s) to {output.file or options.out}", file=sys.stderr)
     return 1 if inputs.errors else 0
