@@ -114,8 +114,9 @@ def test_a_round_trip_gives_the_document_back_or_the_note_counts_what_changed(tm
     [
         ({"text": "Open the road"}, "not what stands at its spans"),
         ({"attributes": {"weight": 3}}, "weight: Input should be a valid string"),
-        ({"confidence": float("nan")}, "no number"),
+        ({"confidence": float("nan")}, "not a finite number"),
         ({"confidence": Fraction(1, 2)}, "not a plain string or number"),
+        ({"notes": "unsure"}, "tuple of strings"),
         ({"type": "\ud800"}, ""),
     ],
 )
