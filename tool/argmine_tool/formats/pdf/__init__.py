@@ -15,11 +15,6 @@ from argmine_tool.formats.pdf import flow, layout, margins
 from argmine_tool.formats.pdf.runs import Run
 from argmine_tool.formats.typography import UNKNOWN
 
-_LEFT_OUT = {
-    "turned": "at an angle to the text, as in a stamp",
-    "hidden": "that are hidden",
-    "struck": "that are struck out",
-}
 # Ligatures, the shapes of Arabic letters, Han radicals, and the italics of mathematics.
 _PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5\U0001d400-\U0001d7ff]+")
 _NO_CHARACTER = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\uf8ff\ufffe\uffff]")
@@ -38,10 +33,10 @@ def read(data: bytes, context: Context) -> list[Document]:
             omitted[f"{what}: page {listed}"] += len(numbers)
 
     name_pages("left out pages with no text, which may be scanned", (not page.runs for page in pages))
-    garbled = (each["counts"].get("unnamed", 0) > page.characters / 50 for each, page in zip(found, pages, strict=True))
+    garbled = (each["counts"].pop("unnamed", 0) > page.characters / 50 for each, page in zip(found, pages, strict=True))
     name_pages("pages that may be garbled, as a font does not name its characters", garbled)
-    for kind, what in _LEFT_OUT.items():
-        omitted[f"left out characters {what}"] += sum(each["counts"].get(kind, 0) for each in found)
+    for each in found:
+        omitted.update(each["counts"])
     for page in pages:
         layout.prepare(page)
     omitted["left out page numbers and running heads"] += margins.drop_running_heads(pages)

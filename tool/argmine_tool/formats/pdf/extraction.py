@@ -73,18 +73,18 @@ def _read_page(page: PdfPage) -> dict[str, Any]:
     def reason_to_drop(glyph: _Glyph) -> str | None:
         x, y, style = (glyph.box[0] + glyph.box[2]) / 2, glyph.y, glyph.style
         if abs((style.degrees - upright + 180) % 360 - 180) > 10:
-            return "turned"
+            return "at an angle to the text, as in a stamp"
         if not (left <= x <= right and bottom <= y <= top) or (style.is_unpainted and not is_scan):
-            return "hidden"
+            return "that are hidden"
         if style.is_white and not any(box[0] <= x <= box[2] and box[1] <= y <= box[3] for box in drawings):
-            return "hidden"
-        return "struck" if strikes and any(start < x < end for start, end in strikes.get(round(y), ())) else None
+            return "that are hidden"
+        return "that are struck out" if any(start < x < end for start, end in strikes.get(round(y), ())) else None
 
     kept, after_space = [], False
     for glyph in glyphs:
         after_space |= glyph.after_space
         if reason := reason_to_drop(glyph):
-            counts[reason] += 1
+            counts[f"left out characters {reason}"] += 1
             continue
         ends = [x * cosine + y * sine for x in glyph.box[::2] for y in glyph.box[1::2]] if upright else glyph.box[::2]
         baseline, style = glyph.y * cosine - glyph.x * sine, glyph.style

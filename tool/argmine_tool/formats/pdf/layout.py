@@ -3,18 +3,16 @@
 Most programs draw a page in the order in which it is read. That order is kept, unless the geometry contradicts it.
 """
 
-import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from argmine_tool.formats.pdf.runs import CELL_GAP, RIGHT_TO_LEFT, Run, gap
+from argmine_tool.formats.pdf.runs import CELL_GAP, RIGHT_TO_LEFT, Run, gap, grouped
 from argmine_tool.formats.typography import in_font, lowered, raised
 
 _MOST_BLOCKS = 300  # a page with more is a map or a chart, and is left in the order in which it is drawn
@@ -77,8 +75,8 @@ def usual_size(runs: Iterable[Run | Line]) -> float:
 
 def lines(page: Page, number: int) -> list[Line]:
     """Return the lines of a page in reading order."""
-    cells = _by_column(_grouped(page.runs, widest_gap=CELL_GAP))
-    found = [_line(runs, number) for runs in _grouped([run for cell in cells for run in cell], widest_gap=math.inf)]
+    cells = _by_column(grouped(page.runs, widest_gap=CELL_GAP))
+    found = [_line(runs, number) for runs in grouped([run for cell in cells for run in cell])]
     return _by_place(found)
 
 
@@ -86,25 +84,6 @@ def is_scattered(page: list[Line]) -> bool:
     """Tell whether much of a page is not lines of prose, but single characters or rows of many cells."""
     odd = [line for line in page if len(line.text) <= 2 or line.cells > 2]
     return len(odd) > max(4, len(page) / 3)
-
-
-def _grouped(runs: list[Run], widest_gap: float) -> list[list[Run]]:
-    """Group successive runs that stand on one line, or a little above or below it, within a gap in ems."""
-    groups = [[run] for run in runs[:1]]
-    main = 0  # the index of the run that sets the last group's baseline
-    for index, run in enumerate(runs[1:], 1):
-        size = max(runs[main].size, run.size)
-        if abs(run.baseline - runs[main].baseline) > 0.6 * size or gap(runs[index - 1], run) > widest_gap * size:
-            groups.append([])
-        if not groups[-1] or run.size > runs[main].size or _is_initial(runs[main], run):
-            main = index
-        groups[-1].append(run)
-    return groups
-
-
-def _is_initial(run: Run, following: Run) -> bool:
-    """Tell whether a run is a large first letter, which may reach down several lines."""
-    return len(run.text) == 1 and run.size > 1.8 * following.size
 
 
 def _line(runs: list[Run], page: int) -> Line:
@@ -129,13 +108,9 @@ def _by_column(cells: list[list[Run]]) -> list[list[Run]]:
     """Where columns of prose are drawn a row at a time, put each column's lines together."""
     starts = Counter(round(cell[0].left) for cell in cells)
     for gutter in sorted(start - 1 for start, count in starts.most_common(_MOST_GUTTERS) if count > 1):
-        stretches = groupby(cells, key=partial(_crosses, gutter))
+        stretches = groupby(cells, key=lambda cell: cell[0].left < gutter < cell[-1].right)
         cells = [cell for _, stretch in stretches for cell in _left_then_right(list(stretch), gutter)]
     return cells
-
-
-def _crosses(gutter: float, cell: list[Run]) -> bool:
-    return cell[0].left < gutter < cell[-1].right
 
 
 def _left_then_right(cells: list[list[Run]], gutter: float) -> list[list[Run]]:

@@ -49,7 +49,7 @@ def drop_running_heads(pages: list[Page]) -> int:
     pitch = min(median_low(steps or [1.2 * size]), 2.6 * size)
     dropped = _heads(pages, rows, [page.top for page in pages], size, pitch)
     dropped += _heads(pages, [page[::-1] for page in rows], [page.bottom for page in pages], size, pitch)
-    _drop(pages, [run for _, row in dropped for run in row.runs])
+    _drop(pages, [run for row in dropped for run in row.runs])
     return len(dropped)
 
 
@@ -66,9 +66,7 @@ def _signatures(row: _Row, page: int) -> Iterator[object]:
     yield from {int(word) - page for word in (words[0], words[-1]) if word.isdecimal() and len(word) < 6}
 
 
-def _heads(
-    pages: list[Page], rows: list[list[_Row]], edges: list[float], size: float, pitch: float
-) -> list[tuple[int, _Row]]:
+def _heads(pages: list[Page], rows: list[list[_Row]], edges: list[float], size: float, pitch: float) -> list[_Row]:
     """Find the running heads at one edge. `rows` has the rows of each page from that edge inwards."""
     seen: dict[tuple[object, int], set[int]] = defaultdict(set)
     for number, page in enumerate(rows):
@@ -94,7 +92,7 @@ def _heads(
         for count, (row, inner) in enumerate(pairwise(page[: _MOST_ROWS + 1]), 1):
             is_apart = abs(row.baseline - inner.baseline) > 1.3 * pitch
             if not is_head(row, number):
-                doubtful += [(number, row)] * (is_apart and count == 1 and row.size <= size)
+                doubtful += [row] * (is_apart and count == 1 and row.size <= size)
                 break
             is_everywhere = uses(row, number) > max(2, 0.6 * len(pages))
             if is_apart or is_everywhere or row.size < 0.95 * inner.size or _is_centred_number(row, inner):
@@ -103,10 +101,10 @@ def _heads(
                 break
         if len(page) == 1 and len(pages) > 1 and uses(page[0], number) > 1 and _has_page_number(page[0]):
             depth = 1
-        found += [(number, row) for row in page[:depth]]
+        found += page[:depth]
     # A head that names a short chapter occurs once, but stands where most pages have theirs.
-    heights = Counter(round(row.baseline) for _, row in found)
-    return found + [(number, row) for number, row in doubtful if heights[round(row.baseline)] >= max(2, len(pages) / 2)]
+    heights = Counter(round(row.baseline) for row in found)
+    return found + [row for row in doubtful if heights[round(row.baseline)] >= max(2, len(pages) / 2)]
 
 
 def _has_page_number(row: _Row) -> bool:

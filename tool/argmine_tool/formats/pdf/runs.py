@@ -1,8 +1,8 @@
 """From the single characters of a page to runs of text, with accents on their letters and in logical order."""
 
+import math
 import re
 import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from statistics import median_low
@@ -32,7 +32,7 @@ def runs_of(glyphs: list[Run]) -> list[Run]:
     """Join the characters of a page, each given as a run of its own."""
     from_right = 2 * sum(bool(RIGHT_TO_LEFT.match(glyph.text)) for glyph in glyphs) > len(glyphs)
     runs = []
-    for line in _lines(glyphs):
+    for line in grouped(glyphs):
         line = _with_accents(line)
         if any(RIGHT_TO_LEFT.match(glyph.text) for glyph in line):
             line = _in_logical_order(line, from_right)
@@ -45,13 +45,23 @@ def gap(first: Run, second: Run) -> float:
     return max(second.left - first.right, first.left - second.right)
 
 
-def _lines(glyphs: list[Run]) -> Iterator[list[Run]]:
-    start = 0
-    for index, (before, glyph) in enumerate(pairwise(glyphs), 1):
-        if abs(glyph.baseline - before.baseline) > 0.6 * max(glyph.size, before.size):
-            yield glyphs[start:index]
-            start = index
-    yield glyphs[start:]
+def grouped(runs: list[Run], widest_gap: float = math.inf) -> list[list[Run]]:
+    """Group successive runs that stand on one line, or a little above or below it, within a gap in ems."""
+    groups = [[run] for run in runs[:1]]
+    main = 0  # the index of the run that sets the last group's baseline
+    for index, run in enumerate(runs[1:], 1):
+        size = max(runs[main].size, run.size)
+        if abs(run.baseline - runs[main].baseline) > 0.6 * size or gap(runs[index - 1], run) > widest_gap * size:
+            groups.append([])
+        if not groups[-1] or run.size > runs[main].size or _is_initial(runs[main], run):
+            main = index
+        groups[-1].append(run)
+    return groups
+
+
+def _is_initial(run: Run, following: Run) -> bool:
+    """Tell whether a run is a large first letter, which may reach down several lines."""
+    return len(run.text) == 1 and run.size > 1.8 * following.size
 
 
 def _with_accents(line: list[Run]) -> list[Run]:
