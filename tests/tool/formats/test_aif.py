@@ -62,6 +62,12 @@ def test_the_index_finds_what_a_scan_finds(words, wanted):
     assert sorted(Locator(text).occurrences(" ".join(wanted))) == scanned
 
 
+def test_long_propositions_that_begin_alike_are_told_apart():
+    start = "The people of this town have said again and again that the bridge should be"
+    text = f"{start} shut. {start} open."
+    assert Locator(text).occurrences(f"{start} open") == [(len(start) + 7, len(text) - 1)]
+
+
 def test_repeated_words_go_to_their_speakers_and_a_reaction_is_no_anchor(tmp_path):
     nodes = [
         "I Bob wants it",

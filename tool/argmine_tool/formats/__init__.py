@@ -56,12 +56,12 @@ def count_changes(written: Document, back: Document, ids: Mapping[str, str], omi
     `ids` maps each component and relation that is in the file to its id there.
     """
     omitted["texts, whose spacing changes"] += written.text != back.text
-    omitted["metadata entries"] += _lost(written.metadata, back.metadata)
+    omitted["metadata entries"] += len(written.metadata.items() - back.metadata.items())
     components, relations = {each.id: each for each in back.components}, {each.id: each for each in back.relations}
 
     def count_details(old: Component | Relation, new: Component | Relation) -> None:
         omitted["ids"] += old.id != new.id
-        omitted["attributes"] += _lost(old.attributes, new.attributes)
+        omitted["attributes"] += len(old.attributes.items() - new.attributes.items())
         omitted["notes"] += (Counter(old.notes) - Counter(new.notes)).total()
         omitted["confidences"] += old.confidence != new.confidence
 
@@ -88,10 +88,6 @@ def count_changes(written: Document, back: Document, ids: Mapping[str, str], omi
         omitted["targets of undercuts"] += ids.get(relation.target) != edge.target
         omitted["links between premises"] += ids.get(partners[relation.id]) != partners_back[edge.id]
         count_details(relation, edge)
-
-
-def _lost(old: Mapping[str, str], new: Mapping[str, str]) -> int:
-    return sum(new.get(key) != value for key, value in old.items())
 
 
 def _first_partners(document: Document) -> dict[str, str]:

@@ -11,6 +11,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from argmine.corpora.readers import error_at
 from argmine.document import Component, Document, Relation, Span, spanned, squeezed
 from argmine.errors import InputError
 from argmine_tool.formats import Context, lines_of
-from argmine_tool.formats.brat_configuration import CONFIGURATION, declarations
+from argmine_tool.formats.brat_configuration import CONFIGURATION, Declaration, declarations
 
 OTHER_LINES = "brat_lines"  # the metadata entry for events, equivalences and normalisations, kept as they stand
 LINKED, UNDERCUTS, ROLES = "LinkedWith", "TargetsRelation", "brat_roles"  # attributes of a relation
@@ -111,7 +112,7 @@ def read(annotations: str, context: Context) -> list[Document]:
 
 def _relations(lines: _Lines, context: Context) -> Iterator[Relation]:
     """Yield the relations. Which end is the source is told by the roles, and not by their order on the line."""
-    ends, orders = {}, None
+    ends, declared = {}, cache(lambda: declarations(context.nearest(CONFIGURATION) or ""))
     for number, link in lines.links:
         name, label = link[1], link[2]
         if missing := set(link.group(4, 6)) - lines.ids:
@@ -119,9 +120,10 @@ def _relations(lines: _Lines, context: Context) -> Iterator[Relation]:
         arguments = sorted([link.group(3, 4), link.group(5, 6)], key=lambda each: each[0].lower() not in _SOURCE_ROLES)
         roles = [role for role, _ in arguments]
         if [role.lower() for role in roles] != ["arg1", "arg2"]:
-            if orders is None:
-                orders = _role_orders(context.nearest(CONFIGURATION) or "")
-            if orders.setdefault((label, frozenset(roles)), roles) != roles:
+            forward, backward = (Declaration("relations", label, " ".join(each)) for each in (roles, roles[::-1]))
+            if forward in declared() or backward not in declared():
+                declared().add(forward)  # roles that are not declared keep the order of their first line
+            else:
                 arguments.reverse()
             lines.attributes[name][ROLES] = " ".join(role for role, _ in arguments)
         ends[name] = [end for _, end in arguments]
@@ -201,9 +203,3 @@ def joined(text: str, fragments: list[Span]) -> tuple[Span, ...]:
         else:
             spans.append((start, end))
     return tuple(spans)
-
-
-def _role_orders(text: str) -> dict[tuple[str, frozenset[str]], list[str]]:
-    """Map a relation's label and roles to the order of the roles. The first is the source's."""
-    relations = [each for each in sorted(declarations(text)) if each.section == "relations"]
-    return {(each.label, frozenset(each.detail.split())): each.detail.split() for each in relations}

@@ -9,7 +9,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby, islice, pairwise
 from typing import NamedTuple
 
@@ -31,17 +31,6 @@ class _Row(NamedTuple):
     line: int
     token: str
     label: str
-
-
-@dataclass
-class _Chunk:
-    """One component: the label of its first token, its token numbers and its offsets."""
-
-    label: re.Match[str]
-    first: int
-    last: int
-    start: int
-    end: int
 
 
 def recognise(text: str) -> bool:
@@ -106,40 +95,36 @@ def _in_bio_form(label: str) -> str:
 def _document(rows: Iterable[_Row], name: str, omitted: Counter[str]) -> Document:
     """Make a document. A component is what its first token says, and an I- that continues nothing begins one."""
     tokens: list[str] = []
-    chunks: list[_Chunk] = []
+    labels: list[re.Match[str]] = []  # of each component's first token
+    spans: list[Span] = []
+    owners: dict[int, str] = {}  # the component of each token that is in one, by the token's number
     start = 0
     for number, row in enumerate(rows, 1):
         if label := _LABEL.fullmatch(row.label):
             if (label["target"] or "").startswith("-"):
                 raise error_at(row.line, "its targets are relative; only absolute token numbers are read")
             end = start + len(row.token)
-            if (
-                label[1] in "IiEeLl"
-                and chunks
-                and (chunks[-1].last, chunks[-1].label["type"]) == (number - 1, label["type"])
-            ):
-                chunks[-1].last, chunks[-1].end = number, end
-                if label[0][2:] not in (label["type"], chunks[-1].label[0][2:]):
+            if label[1] in "IiEeLl" and number - 1 in owners and label["type"] == labels[-1]["type"]:
+                spans[-1] = spans[-1][0], end
+                if label[0][2:] not in (label["type"], labels[-1][0][2:]):
                     omitted["left out labels that disagree with the first of their component"] += 1
             else:
-                chunks.append(_Chunk(label, number, number, start, end))
+                labels.append(label)
+                spans.append((start, end))
+            owners[number] = f"T{len(labels)}"
         tokens.append(row.token)
         start += len(row.token) + 1
 
-    text, firsts = " ".join(tokens), [chunk.first for chunk in chunks]
+    text = " ".join(tokens)
     components: list[Component] = []
     relations: list[Relation] = []
-    for number, chunk in enumerate(chunks, 1):
-        stance = {STANCE: chunk.label["stance"]} if chunk.label["stance"] else {}
-        words, spans = text[chunk.start : chunk.end], ((chunk.start, chunk.end),)
-        components.append(Component(f"T{number}", chunk.label["type"], words, spans, stance))
-        if chunk.label["target"]:
-            target = bisect_right(firsts, token := int(chunk.label["target"]))
-            if target and token <= chunks[target - 1].last:
-                kind = chunk.label["label"] or "link"
-                relations.append(Relation(f"R{len(relations) + 1}", f"T{number}", f"T{target}", kind))
-            else:
-                omitted["left out links to a token that is in no component"] += 1
+    for number, (label, (start, end)) in enumerate(zip(labels, spans, strict=True), 1):
+        stance = {STANCE: label["stance"]} if label["stance"] else {}
+        components.append(Component(f"T{number}", label["type"], text[start:end], ((start, end),), stance))
+        if target := owners.get(int(label["target"] or 0)):
+            relations.append(Relation(f"R{len(relations) + 1}", f"T{number}", target, label["label"] or "link"))
+        elif label["target"]:
+            omitted["left out links to a token that is in no component"] += 1
     return Document(name, text, tuple(components), tuple(relations), {TOKENS: "whitespace"})
 
 

@@ -20,6 +20,7 @@ _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\ufe00-\ufe0f]")  
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3005-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff]")
 _NEGATION = re.compile(r"(?<=n)['’]t\b")
 _LONG = 20  # letters; a longer proposition may have been cut out in mid-word
+_INDEXED = 50  # letters, by which the places of a text are sorted
 
 
 class Locator:
@@ -48,17 +49,17 @@ class Locator:
         needle, own_offsets = _fold(proposition)
         if not needle:
             return []
-        letters, offsets, suffixes = self._index
+        letters, offsets, places = self._index
         before, after = proposition[: own_offsets[0]], proposition[own_offsets[-1] + 1 :]
 
-        def beginning(suffix: int) -> str:
-            return letters[suffix : suffix + len(needle)]
+        def beginning(place: int) -> str:
+            return letters[place : place + len(head)]
 
-        found = []
-        lowest, highest = (bisect(suffixes, needle, key=beginning) for bisect in (bisect_left, bisect_right))
-        for first in suffixes[lowest:highest]:
+        found, head = [], needle[:_INDEXED]
+        lowest, highest = (bisect(places, head, key=beginning) for bisect in (bisect_left, bisect_right))
+        for first in places[lowest:highest]:
             stop = first + len(needle)
-            if self._may_cut(first, len(needle)) and self._may_cut(stop, len(needle)):
+            if letters[first:stop] == needle and self._may_cut(first, len(needle)) and self._may_cut(stop, len(needle)):
                 start, end = offsets[first], offsets[stop - 1] + 1
                 if self.text.endswith(before, 0, start):
                     start -= len(before)
@@ -88,7 +89,8 @@ class Locator:
     @cached_property
     def _index(self) -> tuple[str, array, array]:
         letters, offsets = _fold(self.text)
-        return letters, offsets, _suffix_array(letters)
+        places = sorted(range(len(letters)), key=lambda place: letters[place : place + _INDEXED])
+        return letters, offsets, array("q", places)
 
 
 def _fold(text: str) -> tuple[str, array]:
@@ -104,19 +106,3 @@ def _fold_character(character: str) -> str:
     """Keep letters with their vowel signs, digits, and the symbols of mathematics and money."""
     plain = _ACCENT.sub("", unicodedata.normalize("NFKD", character.casefold()))
     return "".join(each for each in plain if re.match("[LMN]|S[mc]", unicodedata.category(each)) or each == "%")
-
-
-def _suffix_array(letters: str) -> array:
-    """Sort the suffixes of a string by doubling the length of the prefixes that are compared (Manber and Myers)."""
-    import numpy as np  # here, so that reading a file with offsets does not wait for it
-
-    rank = np.frombuffer(letters.encode("utf-32-le"), np.uint32).astype(np.int64)
-    width = 1
-    while width < len(rank):
-        following = np.concatenate([rank[width:], np.zeros(width, np.int64)])
-        distinct, rank = np.unique(rank << 32 | following, return_inverse=True)
-        rank += 1  # 0 stands for the end of the string
-        if len(distinct) == len(rank):
-            break
-        width *= 2
-    return array("q", np.argsort(rank).astype(np.int64).tobytes())

@@ -188,17 +188,14 @@ def _repeats_header(row: Record, columns: dict[str, _Column]) -> bool:
 
 def _rows(text: str, separator: str, skipped: int, width: int) -> Iterator[tuple[int, list[str]]]:
     """Yield each row under the header with the number of its last line."""
-
-    def body() -> Iterator[str]:
-        return islice(lines_of(text), skipped, None)
-
+    body = list(islice(lines_of(text), skipped, None))
     # In TSV a quotation mark is a character like any other, though spreadsheets do quote cells. So where every line
     # is a whole row, a mark cannot join two of them.
-    if separator == "\t" and all(line.count("\t") == width - 1 for line in body() if line.strip()):
-        for number, line in enumerate(body(), skipped + 1):
+    if separator == "\t" and all(line.count("\t") == width - 1 for line in body if line.strip()):
+        for number, line in enumerate(body, skipped + 1):
             yield number, [_unquoted(cell.strip()) for cell in line.split("\t")]
         return
-    rows = csv.reader(body(), delimiter=separator, strict=True, skipinitialspace=True)
+    rows = csv.reader(body, delimiter=separator, strict=True, skipinitialspace=True)
     try:
         for row in rows:
             if separator == "\t" and any(re.search(r"[\r\n][^\t\r\n]*\t", cell) for cell in row):

@@ -8,7 +8,6 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from argmine.corpora.readers import error_at
@@ -26,8 +25,7 @@ _VERSION_2 = re.compile(r"\s*# ?(webanno|de\.tudarmstadt)\.\S+ \||(?:\s*+#.*+)?\
 _LONGEST_GAP = 100_000  # characters between all sentences together, beyond the file's own length
 
 
-@dataclass
-class _Layer:
+class _Layer(NamedTuple):
     kind: str  # SP for spans, RL for relations, CH for chains
     name: str
     features: list[str]

@@ -4,7 +4,7 @@ import io
 import posixpath
 import zipfile
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
@@ -123,11 +123,14 @@ class _Paragraphs:
         """Yield the text of each paragraph. One whose mark is deleted or hidden runs on into the next."""
         pieces: list[tuple[str, str]] = []
         white_page = body.find("{*}body") if body.find("{*}background") is None else None
+        runs = defaultdict(list)  # by their nearest paragraph, since a text box has paragraphs inside another
+        for run in body.iter("{*}r"):
+            runs[next(run.iterancestors("{*}p"), None)].append(run)
         for paragraph in body.iter("{*}p"):
             settings = _properties(paragraph.find("{*}pPr"))
             inherited = self.of_style(settings.get("pStyle", ""))
             is_on_paper = paragraph.getparent() is white_page and settings.keys().isdisjoint(("shd", "pStyle"))
-            for run in _runs(paragraph):
+            for run in runs[paragraph]:
                 own = _properties(run.find("{*}rPr"))
                 if is_on_paper and own.get("color", "").upper() == "FFFFFF" and own.keys().isdisjoint(_BACKGROUNDS):
                     own["vanish"] = "on"
@@ -181,15 +184,6 @@ def _properties(element: "_Element | None") -> Properties:
 
 def _is_on(properties: Properties, name: str) -> bool:
     return properties.get(name, "off") not in ("off", "false", "0")
-
-
-def _runs(parent: "_Element") -> Iterator["_Element"]:
-    """Yield a paragraph's runs, however they are wrapped, but not those of a text box's paragraphs inside it."""
-    for child in parent:
-        if (name := _name(child)) == "r":
-            yield child
-        if name not in ("p", "pPr", "rPr", "t"):
-            yield from _runs(child)
 
 
 def _symbol(code: str, font: str) -> str:

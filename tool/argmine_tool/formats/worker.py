@@ -16,7 +16,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pkgutil import resolve_name
-from typing import Any, NoReturn, Self
+from typing import Any, NoReturn
 
 from argmine.errors import InputError
 
@@ -68,11 +68,13 @@ def serve() -> None:
     while request := sys.stdin.buffer.readline().decode():
         function, length = request.split()
         data = sys.stdin.buffer.read(int(length))
+        watch = Watch(MAX_MEMORY + len(data))
+        watch.start()
         try:
-            with Watch(MAX_MEMORY + len(data)) as watch:
-                results = ",".join(map(json.dumps, resolve_name(function)(data, watch)))
+            results = ",".join(map(json.dumps, resolve_name(function)(data, watch)))
         except InputError as error:
             _refuse(str(error))
+        watch.finished.set()
         with suppress(BrokenPipeError):
             print(f'{{"results": [{results}]}}', flush=True)
 
@@ -84,19 +86,12 @@ def _refuse(reason: str) -> NoReturn:
 
 
 class Watch(threading.Thread):
-    """Ends the process if, inside a ``with`` block, it passes the limit of memory or time."""
+    """Ends the process if it passes the limit of memory or time before `finished` is set."""
 
     def __init__(self, memory: int) -> None:
         super().__init__(daemon=True)
         self.memory, self.finished = memory, threading.Event()
         self.deadline, self.page_deadline = time.process_time() + MAX_SECONDS, math.inf
-
-    def __enter__(self) -> Self:
-        self.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.finished.set()
 
     def timing(self, document: Iterable[Any]) -> Iterator[Any]:
         """Yield the pages of a PDF, each with its own time limit, and free each one after use."""
