@@ -22,8 +22,7 @@ from argmine_papers.runs.provenance import source_of
 from argmine_papers.runs.record import Record
 from argmine_papers.runs.run import Run
 from argmine_papers.runs.runner import Runner
-from argmine_papers.runs.store import Store
-from argmine_tool.parser.experiments.experiments import Parsing
+from argmine_tool.parser.experiments.tables import Parsing
 from support import ROOT, save
 
 SWEEP = Potash(None, PROFILES["sample"], seeds=6, epochs=30).essays()
@@ -77,7 +76,7 @@ def test_a_record_is_computed_once_unless_fresh(tmp_path):
 
 def test_a_key_holds_the_versions_of_what_was_downloaded(monkeypatch):
     study = Potash(None, PROFILES["standard"])
-    parser, before = Parsing(study).run("essays", "official"), study.essays()[0].key
+    parser, before = Parsing(study).run(0), study.essays()[0].key
     assert replace(parser, settings={**parser.settings, "revision": "another"}).key != parser.key
     monkeypatch.setattr(run_module, "_installed_version", lambda _: "3.9.0")
     assert study.essays()[0].key != before

@@ -73,10 +73,6 @@ def test_the_kinds_of_mistake():
     }  # fmt: skip
     assert diagnosis.confusions(found).loc["Premise"].to_dict() == {"Claim": 1, "MajorClaim": 0, "Premise": 1}
     assert diagnosis.calibration(found).T.to_dict("list") == {"component 4": [5, 2, 5], "relation 2": [1, 0, 0.5]}
-    given = replace(gold, relations=[replace(each, target="T2") for each in gold.relations])
-    assert diagnosis.links_by_offset([Comparison(gold, given)]).to_dict("list") == {
-        "found": [1, 0, 1, 0, 0], "missed": [0, 0, 1, 0, 0]
-    }  # fmt: skip
 
 
 def test_letter_case_does_not_decide_a_score():

@@ -9,34 +9,39 @@ import pytest
 import argmine
 from argmine import corpora
 from argmine.errors import UnavailableError
-from argmine.metrics.f1 import f1_scores, total_f1
+from argmine.metrics.f1 import by_document
 from argmine_papers.examples import ESSAY
 from argmine_papers.paths import shipped
-from argmine_papers.potash.experiments import Potash
-from argmine_papers.runs.profiles import PROFILES
-from argmine_papers.runs.runner import Runner
-from argmine_papers.runs.store import Store
-from argmine_tool.evaluation.diagnosis import verdicts
-from argmine_tool.evaluation.matching import count_table
+from argmine_papers.runs.record import Record
 from argmine_tool.parser.corpus import divided
-from argmine_tool.parser.experiments import everyday
-from argmine_tool.parser.experiments.benchmarks import run_of
-from argmine_tool.parser.experiments.experiments import GIVEN, RAW_TEXT, Parsing
-from argmine_tool.parser.experiments.models import MODELS, WEB, Models
+from argmine_tool.parser.experiments import scoring
+from argmine_tool.parser.experiments.tables import SCORED_ON, TESTS
 from argmine_tool.parser.fitting import identity
 from argmine_tool.parser.settings import SHIPPED, Settings
 from argmine_tool.parser.store import PARSERS
 from argmine_tool.view import conventions
 from argmine_tool.view.terminal import tree
-from support import ROOT, missing, notes
+from support import ROOT, missing
 
 SENTENCE = "Smoking should be banned because it harms others."
-NAMES = ["general", "open", "multilingual", "essays", "cdcp"]
+MINUTES = """\
+Minutes of the parish meeting, 4 March. The meeting opened at 7.30 pm in the village hall. Present were Mrs Allen \
+(chair), Mr Brook, Dr Chan, Ms Davies and the clerk. Apologies were received from Mr Evans. The minutes of the \
+February meeting were read and signed.
 
+The clerk reported that the balance at 28 February stood at 14,210 pounds. Three payments were made during the \
+month: grass cutting, hall hire and the annual insurance premium. The audit will take place on 12 May. The precept \
+is due in April.
 
-@pytest.fixture(scope="module")
-def record():
-    return Store(shipped("results")).get(Parsing(Potash(None, PROFILES["standard"])).run("essays", "official"))
+Two planning applications had been received. The first concerns a rear extension at 14 Mill Lane. The second \
+concerns the felling of an ash tree at the Old Rectory. Both may be inspected at the district office until 20 \
+March.
+
+The footpath warden walked all eleven paths in February. The stile on path 6 has been replaced by a gate. The \
+bridge on path 9 was inspected by the county engineer on 17 February. New waymarkers were fixed on paths 2 and 3.
+
+The spring litter pick is on Saturday 22 March, starting from the car park at 10 am. Gloves and bags are provided. \
+The fete committee meets on 2 April. The next parish meeting is on 1 April at 7.30 pm."""
 
 
 @pytest.fixture(scope="module")
@@ -44,59 +49,46 @@ def essays(shipped_parser):
     return argmine.load("essays")
 
 
-def benchmark_record(name):
-    return Models(Runner(Store(shipped("results"))), PROFILES["standard"]).record(name)
+def record_file(name, test):
+    (path,) = shipped("results").glob(f"{scoring.run_of(name, TESTS[test]).key}.*json")
+    return path
 
 
-@pytest.mark.slow
-def test_the_weights_are_those_of_the_records(record):
-    weights = {path.parent.name: path.read_bytes() for path in SHIPPED.glob("*/weights.safetensors")}
-    descriptions = {name: PARSERS.load(SHIPPED / name)[0] for name in weights}
-    digests = {name: each.training.get("rounded_from", each.weights_sha256) for name, each in descriptions.items()}
-    assert digests == {name: benchmark_record(name)["training"].weights_sha256.iloc[0] for name in NAMES}
-    assert digests["essays"] == record["training"].weights_sha256.iloc[0]
-    assert sum(map(len, weights.values())) < 19e6
+def test_the_records_are_those_of_the_shipped_weights_and_thresholds():
+    assert SCORED_ON.keys() == {path.parent.name for path in SHIPPED.glob("*/parser.json")}
+    expected = {record_file(name, test) for name, tests in SCORED_ON.items() for test in tests}
+    assert expected == set((shipped("results") / scoring.METHOD.name).glob("*.json"))
+    assert sum(path.stat().st_size for path in SHIPPED.glob("*/weights.safetensors")) < 19e6
 
 
-def test_essays_gives_the_recorded_counts_again(essays, record, real_corpora):
-    test = set(corpora.split("essays", "official")[1][:16])
-    counts = count_table(*essays.compare([each for each in corpora.load("essays") if each.id in test]))
-    # Another processor, or the float32 that some need, decides about 2% of these 250 components the other way.
-    pd.testing.assert_series_equal(counts.sum(), record["test"].loc[counts.index, counts.columns].sum(), atol=8, rtol=0)
-
-
-@pytest.mark.parametrize(("name", "test"), [("general", "microtexts"), ("multilingual", "microtexts-de")])
-def test_the_others_give_their_recorded_links_again(name, test, real_corpora):
+@pytest.mark.parametrize(
+    ("name", "test", "texts"),
+    [
+        ("general", "Web", 30),
+        ("open", "Web", 30),
+        ("multilingual", "German microtexts", 30),
+        ("essays", "Essays", 10),
+        ("cdcp", "CDCP", 30),
+    ],
+)
+def test_each_parser_gives_its_recorded_counts_again(name, test, texts, real_corpora):
     try:
-        gold, parser = corpora.load(test), argmine.load(name)
+        parser, gold = argmine.load(name), corpora.load(TESTS[test])
     except UnavailableError:
         missing(f"the encoder of {name}, from the Hugging Face hub or its cache")
-    with notes() as told:
-        parses = list(parser.parse_all(gold))
-    assert told == []
-    assert all(len(each.relations) == len(each.parents()) for each in parses)
-    recorded = f1_scores(benchmark_record(name)["counts"]).at[test, "unlabelled"]
-    assert argmine.evaluate(gold, parses, unlabelled=True)["edge_f1_50"] == pytest.approx(recorded, abs=0.025)
-
-
-def test_cdcp_gives_its_recorded_edges_again_and_owes_nothing_to_another_corpus(shipped_parser, real_corpora):
-    parser, gold = argmine.load("cdcp"), corpora.load("cdcp:test")
-    facts = parser.description.training
-    assert (facts["identity"], facts["started_from"]) == (identity(*divided("cdcp"), Settings(epochs=6)), None)
-    parses = list(parser.parse_all(gold))
-    assert any(len(each.relations) > len(each.parents()) for each in parses)
-    recorded = f1_scores(benchmark_record("cdcp")["counts"]).at["cdcp:test", "edge"]
-    assert argmine.evaluate(gold, parses)["edge_f1"] == pytest.approx(recorded, abs=0.025)
-
-
-@pytest.mark.parametrize("name", ["general", "open"])
-def test_the_everyday_parsers_give_their_recorded_counts_on_web_again(name, shipped_parser, real_corpora):
-    gold = corpora.load("web:test")[::3]
-    parses = list(argmine.load(name).parse_all(gold))
-    counts = everyday.counts(gold, parses, gold).filter(regex="^(links|claims|rightly|wrongly)")
-    recorded = Store(shipped("results")).get(run_of(MODELS[name][0], [WEB]))[WEB].loc[counts.index, counts.columns]
+    raw, given = parser.compare(gold[:: len(gold) // texts][:texts])
+    counts = by_document((a.gold.id, scoring.at_half_overlap(a, b)) for a, b in zip(raw, given, strict=True))
+    counts = counts.filter(regex="^(links|given|rightly|wrongly)")
+    recorded = Record.read(record_file(name, test))["half overlap"].loc[counts.index, counts.columns]
     # On another processor a text may get another main claim, and with it other links.
-    pd.testing.assert_series_equal(counts.sum(), recorded.sum(), atol=3, rtol=0.25)
+    pd.testing.assert_series_equal(counts.sum(), recorded.sum(), atol=3, rtol=0.15)
+    several_targets = any(len(each.predicted.relations) > len(each.predicted.parents()) for each in raw + given)
+    assert several_targets == (name == "cdcp")
+
+
+def test_cdcp_owes_nothing_to_another_corpus(real_corpora):
+    facts = PARSERS.load(SHIPPED / "cdcp")[0].training
+    assert (facts["identity"], facts["started_from"]) == (identity(*divided("cdcp"), Settings(epochs=6)), None)
 
 
 @pytest.mark.parametrize("name", ["general", "open"])
@@ -110,8 +102,23 @@ def test_a_text_that_argues_nothing_has_no_components(name, shipped_parser):
     assert argued.relations and not any(each.components for each in empty)
 
 
+@pytest.mark.parametrize("name", ["general", "open"])
+def test_an_answer_that_says_nothing_is_no_claim_and_a_short_demand_is(name, shipped_parser):
+    nothing, demands = ["N/A", "Nothing to add", "Not applicable", "Yes"], ["Keep the library open."]
+    parses = argmine.load(name).parse_all(nothing + demands)
+    assert [each.text for each in parses if each.components] == demands
+
+
+@pytest.mark.parametrize("name", ["general", "open"])
+def test_an_argument_after_plain_paragraphs_is_found(name, shipped_parser):
+    argument = "We urge the committee to keep the library open, because it is the only free place to study."
+    parsed = argmine.load(name).parse(f"{MINUTES}\n\n{argument}")
+    assert len(parsed.relations) == 1 and all(each.text in argument for each in parsed.components)
+    assert not argmine.load(name).parse(MINUTES).components
+
+
 def test_the_views_doubt_the_links_that_the_records_count_as_doubtful():
-    assert conventions.DOUBTFUL == everyday.DOUBTFUL
+    assert conventions.DOUBTFUL == scoring.DOUBTFUL
 
 
 @pytest.mark.parametrize("name", ["general", "open"])
@@ -126,25 +133,6 @@ def test_the_default_finds_the_argument_in_one_sentence(shipped_parser):
     found = [(each.type, each.text) for each in parsed.components]
     assert found == [("Claim", "Smoking should be banned"), ("Premise", "it harms others")]
     assert [(each.source, each.type, each.target) for each in parsed.relations] == [("T2", "supports", "T1")]
-
-
-def test_the_record_has_the_whole_training_time(record):
-    assert record.origin["seconds"] >= record["training"].seconds.iloc[0]
-
-
-def test_the_card_shows_the_recorded_scores(record):
-    scores = total_f1(record["test"])[["edge", "relation/attack", *RAW_TEXT[1:4], *GIVEN, "polarity_attack"]].tolist()
-    for part in ("component", "relation"):
-        bins = record["calibration"].filter(like=part, axis=0)
-        scores.append((bins.right - bins.confidence).abs().sum() / bins["count"].sum())
-    card = (SHIPPED / "essays/README.md").read_text("utf-8")
-    assert re.findall(r"\*\*(\.\d+)\*\*", card) == [f"{score:.3f}"[1:] for score in scores]
-    assert f"`{record['training'].scored_in.iloc[0]}`" in card
-
-
-def test_its_curves_are_those_of_the_development_essays(essays, real_corpora):
-    found = verdicts(essays.compare(corpora.load("essays:dev"))[0]).groupby("part").mean()
-    assert found.confidence.tolist() == pytest.approx(found.right.tolist(), abs=0.03)
 
 
 def test_the_manual_shows_real_parses(shipped_parser, essays):

@@ -8,7 +8,6 @@ import pandas as pd
 from argmine_tool.evaluation.matching import Comparison
 
 FATES = ("right", "wrong type", "boundary off", "missed", "spurious")
-OFFSETS = {-3: "3 or more back", -2: "2 back", -1: "1 back", 1: "1 on", 2: "2 or more on"}
 BINS = 5
 
 
@@ -37,18 +36,6 @@ def confusions(comparisons: Sequence[Comparison]) -> pd.DataFrame:
         types = {guess.id: guess.type for guess in each.predicted.components}
         pairs += [(gold.type, types[name]) for gold in each.gold.components for name in each.exact[gold.id][:1]]
     return _cross_table(pairs)
-
-
-def links_by_offset(comparisons: Sequence[Comparison]) -> pd.DataFrame:
-    """Count the gold links found and missed, by how far they point. For given components, which keep their ids."""
-    pairs = []
-    for each in comparisons:
-        place = {component.id: index for index, component in enumerate(each.gold.explicit)}
-        predicted = {source: target for source, (target, _) in each.predicted.parents().items()}
-        for source, (target, _) in each.gold.parents().items():
-            if offset := min(2, max(-3, place[target] - place[source])):
-                pairs.append((OFFSETS[offset], "found" if predicted.get(source) == target else "missed"))
-    return _cross_table(pairs).reindex(index=list(OFFSETS.values()), columns=["found", "missed"], fill_value=0)
 
 
 def verdicts(comparisons: Sequence[Comparison]) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """What can be chosen when a parser is trained. The defaults are those of the shipped `essays`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -57,11 +57,6 @@ class Settings:
             raise InputError(f"width is {self.width}, but must be even: half of it reads in each direction")
         if not isinstance(self.seed, int) or not 0 <= self.seed < 2**32:
             raise InputError(f"seed is {self.seed!r}, but must be a whole number from 0 to {2**32 - 1}")
-
-    def as_key(self) -> dict[str, Any]:
-        """Return the fields that name a training. One that is switched off is left out, as before it existed."""
-        switches = ("gate", "decoys", "rounding")
-        return {name: value for name, value in asdict(self).items() if value or name not in switches}
 
 
 def epochs_for(documents: Sequence[Document]) -> int:

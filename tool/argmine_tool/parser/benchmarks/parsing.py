@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from math import nan
 from pathlib import Path
@@ -11,7 +11,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from argmine_papers.bench.inputs import essay_texts, split_sentences
-from argmine_papers.bench.measuring import Entry, entry, in_turns
+from argmine_papers.bench.measuring import Entry, Measurement, entry, in_turns, measure
 from argmine_tool.parser import pretrained
 from argmine_tool.parser.api import Parser
 from argmine_tool.parser.benchmarks.inputs import ARGMINE, parse, parser_folder, processor, words
@@ -31,6 +31,11 @@ def entries(quick: bool) -> Iterator[Entry]:
         yield _start(model, rounds=1 if quick else 5)
 
 
+def _cpu_times(*works: Callable[[], object]) -> list[Measurement]:
+    """Time work on one thread by its CPU time, which other processes hardly change."""
+    return [measure(work, cpu_time=True) for work in works]
+
+
 def _against_the_encoder(parser: Parser, texts: list[str], source: str) -> Entry:
     bare = pretrained.fetch(parser.description.settings.encoder, parser.description.encoder_revision)
     device = parser.network.device
@@ -46,17 +51,17 @@ def _against_the_encoder(parser: Parser, texts: list[str], source: str) -> Entry
 
     parser.parse(texts[0])  # to warm up
     encode(texts[:1])
-    ours, theirs = in_turns(partial(parse, parser, texts), lambda: encode(texts))
+    ours, theirs = _cpu_times(partial(parse, parser, texts), partial(encode, texts))
     speed = words(texts) / ours.seconds
     name, baseline = f"Parsing in {parser.precision}", "the bare encoder in float32"
-    return entry(name, ours, baseline, theirs, f"{source}, {processor()}", words_per_second=speed)
+    return entry(name, ours, baseline, theirs, f"{source}, {processor()}, by CPU time", words_per_second=speed)
 
 
 def _short_texts(parser: Parser, texts: list[str], source: str) -> Entry:
     """Both sides have the same words, so the ratio is also that of their words a second."""
     sentences = split_sentences(texts)
-    ours, theirs = in_turns(partial(parse, parser, sentences), partial(parse, parser, texts))
-    source = f"the {len(sentences):,} sentences of {source}, {processor()}"
+    ours, theirs = _cpu_times(partial(parse, parser, sentences), partial(parse, parser, texts))
+    source = f"the {len(sentences):,} sentences of {source}, {processor()}, by CPU time"
     speed = words(sentences) / ours.seconds
     return entry("Parsing one-sentence texts", ours, "the same words as essays", theirs, source, words_per_second=speed)
 

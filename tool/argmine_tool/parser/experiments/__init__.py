@@ -1,1 +1,1 @@
-"""Beyond the papers: our parser, beside the pointer model and the best published scores."""
+"""Beyond the papers: the shipped parsers' recipes, and their scores."""

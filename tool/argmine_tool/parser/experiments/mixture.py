@@ -51,6 +51,14 @@ def in_essay_labels(document: Document, *, to_partner: bool = True) -> Document:
     return replace(document, components=tuple(components), relations=tuple(nearest.values()))
 
 
+def relabelled(corpus: str, documents: list[Document]) -> list[Document]:
+    """A corpus's documents in the essays' labels."""
+    if corpus in ("essays", "sample"):
+        return documents
+    # Half of AraucariaDB's premises are linked, mostly to an implicit partner, so there they point to their target.
+    return [in_essay_labels(each, to_partner=corpus != "araucaria") for each in documents]
+
+
 def _typed(component: Component, *, is_premise: bool) -> Component:
     if is_premise:
         return replace(component, type="Premise", attributes={})

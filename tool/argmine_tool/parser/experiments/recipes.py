@@ -1,4 +1,4 @@
-"""How each of our parsers is made."""
+"""How each shipped parser is made. `recipe_training.trained` carries a recipe out."""
 
 from argmine_tool.parser.experiments.recipe_training import XLM_ROBERTA, Recipe
 
@@ -6,7 +6,7 @@ ESSAYS = Recipe({"essays": 1})
 
 # A mixture has one epoch, because its passes already repeat the texts, each time in another layout.
 _ONE_EPOCH = {"epochs": 1, "excerpts": 0.15}
-# Stages 2 to 8 of `general`. Stage 2 leaves a corpus out, to measure an unseen genre. Stage 4 was release 0.3.0's.
+# Stages 2 to 8 of `general`. Stage 1 is `essays`.
 WITHOUT_CDCP = Recipe({"essays": 1.2, "abstrct": 0.8, "microtexts-2": 4, "araucaria": 2}, _ONE_EPOCH, ESSAYS)
 WITH_CDCP = Recipe(
     {"essays": 3.5, "abstrct": 1.5, "cdcp": 4, "microtexts-2": 5, "araucaria": 1.5},
@@ -43,7 +43,7 @@ MOSTLY_REAL = Recipe(
     _GENTLE | {"adapter_rate": 2.5e-4},
     WITH_DECOYS,
 )
-GENERAL = MOSTLY_REAL.averaged(2)
+GENERAL = Recipe(MOSTLY_REAL.passes, start=MOSTLY_REAL, mean_of=2)
 
 _MULTILINGUAL_START = Recipe(
     {"essays": 2, "abstrct": 0.8, "cdcp": 2.5, "microtexts-2": 8, "araucaria": 2},
@@ -75,4 +75,3 @@ OPEN = Recipe(
 )
 
 CDCP = Recipe({"cdcp": 1}, {"epochs": 6})  # from no other parser, whose terms would carry over
-ABSTRCT = Recipe({"abstrct": 1}, {"epochs": 3, "adapter_rate": 4e-4}, FIVE_CORPORA)
