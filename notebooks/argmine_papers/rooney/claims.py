@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from argmine.metrics.bootstrap import Replicates
+from argmine_papers.bootstrap import Replicates
 from argmine_papers.rooney import published
 from argmine_papers.rooney.experiments import Rooney, scores
 from argmine_papers.runs.run import Run

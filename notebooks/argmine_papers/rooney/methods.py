@@ -62,7 +62,7 @@ def cross_validate(run: Run, data: Sentences, classify: Classify) -> Tables:
     return {"folds": confusions(data.labels, predicted, folds), "texts": confusions(data.labels, predicted, data.texts)}
 
 
-def _fitting(estimator: Any, data: Sentences) -> Classify:
+def fitting(estimator: Any, data: Sentences) -> Classify:
     """Classify by fitting a scikit-learn estimator to the token sequences."""
 
     def classify(training: np.ndarray, test: np.ndarray) -> np.ndarray:
@@ -80,7 +80,7 @@ def _kernel(run: Run, data: Sentences, _split: None) -> Tables:
     shape = {name: run.settings[name] for name in ("n", "decay", "weights", "form")}
     kernel, cost, landmarks = FactoredSequenceKernel(**shape), run.settings["C"], run.settings["landmarks"]
     if landmarks:
-        classify = _fitting(SequenceKernelSVC(**shape, C=cost, landmarks=landmarks, random_state=run.seed), data)
+        classify = fitting(SequenceKernelSVC(**shape, C=cost, landmarks=landmarks, random_state=run.seed), data)
     else:
         gram = kernel(data.tokens)  # the kernel learns nothing from the data, so all folds share one Gram matrix
 
@@ -97,7 +97,7 @@ def _tfidf(run: Run, data: Sentences, _split: None) -> Tables:
     from argmine_papers.rooney.baselines import tfidf_classifier
 
     with threadpool_limits(1):  # the problem is too small for threads to pay
-        return cross_validate(run, data, _fitting(tfidf_classifier(), data))
+        return cross_validate(run, data, fitting(tfidf_classifier(), data))
 
 
 def _corpus_stats(_run: Run, data: Sentences, _split: None) -> Tables:
@@ -120,13 +120,14 @@ def _corpus_stats(_run: Run, data: Sentences, _split: None) -> Tables:
     }
 
 
-# The exact SVM gives the same counts on every processor. L-BFGS, which fits the other two classifiers, stops at a point
-# that depends on rounding, so a few of their 3,600 decisions may fall the other way.
+# At decay 1 the kernel's terms are whole numbers, so the exact SVM gives the same counts on every processor. At another
+# decay their sum is rounded, in an order that depends on the width of the processor's vectors. L-BFGS, which fits the
+# other two classifiers, stops at a point that depends on rounding. A few decisions may then fall the other way.
 ROUNDING = 0.005
 
 
 def _kernel_tolerance(run: Run) -> float:
-    return ROUNDING if run.settings["landmarks"] else 0
+    return ROUNDING if run.settings["landmarks"] or run.settings["decay"] != 1 else 0
 
 
 KERNEL = Method("kernel", _kernel, labelled_sentences, title="sequence kernel", tolerance=_kernel_tolerance)
