@@ -8,6 +8,8 @@ from argmine._support import source  # noqa: F401  # first, since it notes when 
 from argmine.document import Component, Document, Relation
 
 if TYPE_CHECKING:
+    from argmine_papers.benchmarking.benchmark import benchmark
+
     from argmine import corpora, decoding, kernel, pointer, text
     from argmine_papers.lab.sweeps import collect
     from argmine_tool.editor.widget import edit
@@ -24,6 +26,7 @@ __all__ = [
     "Component",
     "Document",
     "Relation",
+    "benchmark",
     "collect",
     "compare",
     "corpora",
@@ -41,6 +44,7 @@ __all__ = [
 ]
 
 _FUNCTIONS = {
+    "benchmark": "argmine_papers.benchmarking.benchmark",
     "collect": "argmine_papers.lab.sweeps",
     "compare": "argmine_tool.evaluation.compare",
     "edit": "argmine_tool.editor.widget",

@@ -41,10 +41,12 @@ class Resampling:
 
         A row is the mean over a replicate's folds, and then over the replicates, which are resampled too.
         """
-        by_fold = ([score(self._totals(table)) for table in folds] for folds in replicates)
-        by_replicate = [pd.concat(each).groupby(level=0).mean() if each[1:] else each[0] for each in by_fold]
+        return self.mean([mean_over_folds([score(self._totals(table)) for table in folds]) for folds in replicates])
+
+    def mean(self, by_replicate: Sequence[pd.DataFrame]) -> pd.DataFrame:
+        """The mean of some replicates' `scores`. Each draw resamples the replicates too."""
         # Drawing one fewer than there are makes up for the bootstrap's too small variance with few seeds.
-        count = len(replicates)
+        count = len(by_replicate)
         shares = self.random.multinomial(max(count - 1, 1), np.full(count, 1 / count), len(self.weights))
         shares = np.vstack([np.full(count, 1 / count), shares[1:] / shares[0].sum()])
         return sum(table.mul(share, axis=0) for table, share in zip(by_replicate, shares.T, strict=True))
@@ -55,6 +57,11 @@ class Resampling:
         if (places < 0).any():
             raise KeyError(f"{table.index[places.argmin()]!r} is not among the resampled documents")
         return _weighted_sums(self.weights, table, places)
+
+
+def mean_over_folds(scores: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """The mean of the folds' scores in each draw, without the folds that lack a score there."""
+    return pd.concat(scores).groupby(level=0).mean() if len(scores) > 1 else scores[0]
 
 
 def _weighted_sums(weights: np.ndarray, table: pd.DataFrame, columns: np.ndarray | slice = slice(None)) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from argmine.metrics.bootstrap import Score
+from argmine_papers.bootstrap import Score
 from argmine_papers.lab.cells import carrying, cells
 from argmine_papers.lab.lab import Lab
 from argmine_papers.lab.tables import Grid, as_markdown

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from argmine.metrics.bootstrap import Replicates, Resampling, Score
+from argmine_papers.bootstrap import Replicates, Resampling, Score
 
 HOLDS, FAILS, INCONCLUSIVE = "holds", "does not hold", "inconclusive"
 NEGLIGIBLE, SMALLER = "negligible", "smaller than published"

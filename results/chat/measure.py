@@ -13,8 +13,8 @@ import pandas as pd
 
 import argmine
 from argmine import Document
-from argmine.metrics.bootstrap import Resampling, estimate
 from argmine.metrics.f1 import f1_scores
+from argmine_papers.bootstrap import Resampling, estimate
 from argmine_papers.lab.tables import number
 from argmine_tool.evaluation.scores import counts_by_document, paired
 

@@ -5,21 +5,8 @@ kernel from those. `svm` is the classifier, `nystroem` its approximation for lar
 decisions apart.
 """
 
-from typing import TYPE_CHECKING, Any
-
 from argmine.kernel.backends import explain_backends
 from argmine.kernel.factored import FactoredSequenceKernel, matching_subsequences
-
-if TYPE_CHECKING:
-    from argmine.kernel.svm import SequenceKernelSVC
+from argmine.kernel.svm import SequenceKernelSVC
 
 __all__ = ["FactoredSequenceKernel", "SequenceKernelSVC", "explain_backends", "matching_subsequences"]
-
-
-def __getattr__(name: str) -> Any:
-    """Import the classifier on first use, because the kernel alone does not need scikit-learn."""
-    if name == "SequenceKernelSVC":
-        from argmine.kernel.svm import SequenceKernelSVC
-
-        return SequenceKernelSVC
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

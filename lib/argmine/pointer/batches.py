@@ -5,7 +5,7 @@ A row holds pooled word vectors and structural features, which are dense, and th
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -25,6 +25,9 @@ class Vocabulary:
     types: tuple[str, ...]
     vector_size: int
     labels: tuple[str, ...] = ()  # the commonest first
+    # Of an encoder's pooled states, which are standardised by these. Word vectors are not.
+    means: tuple[float, ...] = ()
+    deviations: tuple[float, ...] = ()
 
     @classmethod
     def of(cls, passages: Sequence[Passage], settings: Settings) -> "Vocabulary":
@@ -33,7 +36,12 @@ class Vocabulary:
         words = sorted(word for word, count in counts.items() if count >= settings.min_count and settings.bag_of_words)
         types = sorted({label for passage in passages for label in passage.types})
         labels = Counter(label for passage in passages for label in passage.labels if label)
-        return cls(tuple(words), tuple(types), passages[0].pooled.shape[2], tuple(dict(labels.most_common())))
+        found = cls(tuple(words), tuple(types), passages[0].pooled.shape[2], tuple(dict(labels.most_common())))
+        if "encoder" not in passages[0].options:
+            return found
+        states = np.concatenate([passage.pooled for passage in passages], dtype=float)
+        deviations = np.where(np.ptp(states, axis=0), states.std(0), 1)
+        return replace(found, means=tuple(states.mean(0).flat), deviations=tuple(deviations.flat))
 
     def dense_width(self, settings: Settings) -> int:
         """Count the features before the bag of words."""
@@ -89,9 +97,11 @@ class Table:
         self.features = np.zeros((self.lengths.sum(), vocabulary.width(settings)), np.float32)
         columns = {word: column for column, word in enumerate(vocabulary.words, self.dense_width)}
         poolings = [POOLINGS.index(name) for name in settings.poolings]
+        means, deviations = np.reshape([vocabulary.means, vocabulary.deviations], (2, len(POOLINGS), -1))
         for passage, offset in zip(passages, self.offsets, strict=True):
             rows = self.features[offset : offset + len(passage)]
-            dense = np.hstack([passage.pooled[:, poolings].reshape(len(passage), -1), passage.structure])
+            pooled = (passage.pooled - means) / deviations if means.size else passage.pooled
+            dense = np.hstack([pooled[:, poolings].reshape(len(passage), -1), passage.structure])
             rows[:, : self.dense_width] = dense[:, : self.dense_width]  # the structure is cut off if it is not wanted
             for row, words in zip(rows, passage.words, strict=True):
                 row[[columns[word] for word in words if word in columns]] = 1

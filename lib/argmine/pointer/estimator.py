@@ -45,7 +45,7 @@ def _from_version_1(fields: dict[str, Any]) -> dict[str, Any]:
     return fields | {"network": "Network", "passage_options": {}, "trial_scores": []}
 
 
-# Version 3 only adds the setting `activation`, whose default is what the earlier models had.
+# Version 3 only adds `activation` and the standardising, whose defaults are what the earlier models had.
 _FORMAT = StoredFormat("argmine-pointer", _Description, [_from_version_1, dict])
 _STORE = ModelStore("pointer model", "settings.json", _FORMAT)
 
@@ -210,6 +210,8 @@ class JointPointer(BaseEstimator):
             With the predicted types and relations, and without the implicit propositions.
         """
         options = self._fitted().passage_options | options
+        if options.get("encoder", "") is None:
+            raise InputError("this model's encoder was a function, which is not saved; pass it as `encoder`")
         documents = as_documents(documents)
         unlinked = [Document(str(number), each.text, tuple(each.explicit)) for number, each in enumerate(documents)]
         passages, found = text.passages(unlinked, **options), defaultdict(list)
@@ -218,8 +220,9 @@ class JointPointer(BaseEstimator):
         return [annotated(document, found[number]) for number, document in enumerate(documents)]
 
     def save(self, folder: str | Path) -> None:
-        """Write ``settings.json`` and ``weights.safetensors`` into a folder. The network's code is not stored."""
-        description = replace(self._fitted(), trial_scores=self._trial_scores())
+        """Write ``settings.json`` and ``weights.safetensors`` into a folder. No code is stored."""
+        options = {name: None if callable(value) else value for name, value in self._fitted().passage_options.items()}
+        description = replace(self._fitted(), passage_options=options, trial_scores=self._trial_scores())
         _STORE.save(Path(folder), description, to_arrays(self.network_.state_dict()))
 
     @classmethod

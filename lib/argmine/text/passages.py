@@ -2,9 +2,9 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, groupby
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from argmine.document import Component, Document, Link, Span
 from argmine.errors import InputError, notify
 from argmine.text.annotation import MODEL, Token, annotate, annotated
+from argmine.text.encoders import Transformer, embedded
 from argmine.text.paragraphs import paragraphs
 from argmine.text.vectors import look_up
 
@@ -51,13 +52,25 @@ class Unit:
     tokens: tuple[Token, ...]
     first: bool  # in its paragraph
     place: str  # of its paragraph: opening, body or closing
+    paragraph: str  # the text that the tokens' offsets refer to
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """Those of the lead-in, and then the component's."""
+        return tuple(token.word for token in self.lead_in + self.tokens)
+
+    @property
+    def spans(self) -> list[Span]:
+        """Where the lead-in and the tokens stand in the paragraph."""
+        return [(token.start, token.end) for token in self.lead_in + self.tokens] or [(0, 0)]
 
 
 def units(document: Document, model: str = MODEL, scope: str = "paragraph") -> list[list[Unit]]:
     """The explicit components of each passage, with their tokens."""
     found = {}
     for (offset, end), place, components in _paragraphs(document):
-        tokens = annotate(document.text[offset : max(end, *(each.end for each in components))], model)
+        text = document.text[offset : max(end, *(each.end for each in components))]
+        tokens = annotate(text, model)
         token_starts, token_ends = [each.start + offset for each in tokens], [each.end + offset for each in tokens]
         previous_end = 0
         for component in components:
@@ -65,7 +78,7 @@ def units(document: Document, model: str = MODEL, scope: str = "paragraph") -> l
             inside = tuple(tokens[index] for index in sorted(set().union(*ranges)))
             since = max(previous_end, inside[0].sentence + offset) if inside else component.start
             lead_in = tokens[bisect_left(token_starts, since) : bisect_right(token_ends, component.start)]
-            found[component.id] = Unit(component, lead_in, inside, component is components[0], place)
+            found[component.id] = Unit(component, lead_in, inside, component is components[0], place, text)
             previous_end = component.end
     return [[found[name] for name in ids] for ids in _ids_by_passage(document, scope)]
 
@@ -137,6 +150,8 @@ def passages(
     lead_in: bool = True,
     links: str = "peldszus",
     scope: str = "paragraph",
+    encoder: str | Callable[[list[str]], Any] | None = None,
+    layer: int | None = None,
 ) -> list[Passage]:
     """Turn annotated documents into the pointer model's input: a passage for each paragraph that has components.
 
@@ -154,6 +169,11 @@ def passages(
         premise points to its partner's target, and with the last an undercut does too.
     scope : {"paragraph", "document"}
         What a passage spans. Take whole documents for a corpus whose links run between paragraphs.
+    encoder : str or callable, optional
+        In place of word vectors: a transformer of the Hugging Face hub or in a folder, which reads each paragraph; or a
+        function from a list of components' texts to an array with a row for each. The model standardises its features.
+    layer : int, optional
+        The transformer's layer whose states are pooled, from 1. By default it is two thirds of the way up.
 
     Returns
     -------
@@ -173,12 +193,20 @@ def passages(
         raise InputError(f"links={links!r}; choose from {', '.join(_CONVENTIONS)}")
     if scope not in ("paragraph", "document"):
         raise InputError(f"scope={scope!r}; choose from paragraph, document")
-    options = {"model": model, "vectors": vectors and str(vectors), "lead_in": lead_in, "links": links, "scope": scope}
+    options: dict[str, Any] = {"model": model, "vectors": vectors and str(vectors)}
+    options |= {"lead_in": lead_in, "links": links, "scope": scope}
+    source: Transformer | Callable | str = str(vectors or model)
+    if callable(encoder):
+        source = options["encoder"] = encoder
+    elif encoder:
+        source = Transformer(str(encoder), layer)
+        options |= {"encoder": source.name, "layer": source.layer}
     found, expressed = [], 0
     left_out: Counter[str] = Counter()
     for document in annotated(documents):
         kept, others = kept_links(document, scope, links)
-        found += [(document.id, group, kept) for group in units(document, model, scope)]
+        for group in units(document, model, scope):
+            found.append((document.id, group if lead_in else [replace(unit, lead_in=()) for unit in group], kept))
         expressed, left_out = expressed + len(kept), left_out + others
     if left_out:
         reasons = "; ".join(f"{count:,} {why}" for why, count in left_out.items())
@@ -186,16 +214,9 @@ def passages(
             f"{left_out.total():,} of {expressed + left_out.total():,} links are left out of the passages: {reasons}"
         )
 
-    def words(unit: Unit) -> tuple[str, ...]:
-        return tuple(token.word for token in (unit.lead_in if lead_in else ()) + unit.tokens)
-
-    table, size = look_up(
-        (word for _, group, _ in found for unit in group for word in words(unit)), str(vectors or model)
-    )
-
-    def pool(unit: Unit) -> list[np.ndarray]:
-        known = np.array([table[word] for word in words(unit) if word in table] or [np.zeros(size)])
-        return [known.mean(0), known.max(0), known.min(0)]
+    rows = _vectors([unit for _, group, _ in found for unit in group], source)
+    known = (each if len(each) else np.zeros((1, each.shape[1])) for each in rows)
+    pooled = ([each.mean(0), each.max(0), each.min(0)] for each in known)
 
     def passage(document: str, group: list[Unit], kept: Mapping[str, Link]) -> Passage:
         ids = tuple(unit.component.id for unit in group)
@@ -203,8 +224,8 @@ def passages(
         return Passage(
             document=document,
             ids=ids,
-            words=tuple(map(words, group)),
-            pooled=np.array([pool(unit) for unit in group], np.float32),
+            words=tuple(unit.words for unit in group),
+            pooled=np.array([next(pooled) for _ in group], np.float32),
             structure=np.array(structure, np.float32),
             types=tuple(unit.component.type for unit in group),
             heads=heads(kept, ids),
@@ -213,3 +234,15 @@ def passages(
         )
 
     return [passage(*each) for each in found]
+
+
+def _vectors(units: Sequence[Unit], source: Transformer | Callable | str) -> Iterator[np.ndarray]:
+    """For each unit, a row for each of its tokens that has a vector. A function gives one for the whole unit."""
+    if isinstance(source, Transformer):
+        for text, group in groupby(units, key=lambda unit: unit.paragraph):
+            yield from source.states(text, [unit.spans for unit in group])
+    elif callable(source):
+        yield from embedded(source, [unit.paragraph[unit.spans[0][0] : unit.spans[-1][1]] for unit in units])[:, None]
+    else:
+        table, size = look_up((word for unit in units for word in unit.words), source)
+        yield from (np.reshape([table[word] for word in unit.words if word in table], (-1, size)) for unit in units)

@@ -10,9 +10,9 @@ import pandas as pd
 
 from argmine.corpora.splitting import FOLDS
 from argmine.errors import InputError
-from argmine.metrics.bootstrap import Replicates, Resampling
 from argmine.metrics.f1 import f1_scores
 from argmine.pointer.settings import PRESETS
+from argmine_papers.bootstrap import Replicates, Resampling
 from argmine_papers.lab.cells import carries_runs, cells, once
 from argmine_papers.lab.tables import HEADINGS
 from argmine_papers.potash import published

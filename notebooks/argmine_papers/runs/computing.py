@@ -12,7 +12,7 @@ from argmine import corpora
 from argmine.corpora.splitting import Split
 from argmine_papers.runs.provenance import Source, source_of
 from argmine_papers.runs.record import Record
-from argmine_papers.runs.run import Method, Run
+from argmine_papers.runs.run import Method, OwnCorpus, Run
 
 
 def compute(run: Run) -> Record:
@@ -31,17 +31,22 @@ def finish(run: Run, source: Source, data: Any, split: Split | None) -> Record:
     return Record.of(run.description, tables, earlier + time.perf_counter() - started, source.name, split)
 
 
-def input_of(run: Run, source: Source) -> tuple[Method, str, str, str]:
+def input_of(run: Run, source: Source) -> tuple[Method, str | OwnCorpus, str, str]:
     """The arguments of `prepared`: what runs have in common when they can share one input."""
-    return run.method, run.corpus, json.dumps(dict(run.reading), sort_keys=True), source.name
+    return run.method, run.own or run.corpus, json.dumps(dict(run.reading), sort_keys=True), source.name
 
 
 @lru_cache(maxsize=4)
-def prepared(method: Method, corpus: str, reading: str, _source: str) -> Any:
+def prepared(method: Method, corpus: str | OwnCorpus, reading: str, _source: str) -> Any:
     """A corpus as a method's input."""
-    return method.prepare(corpora.load(corpus), **json.loads(reading)) if corpus else None
+    if not corpus:
+        return None
+    documents = corpus.documents if isinstance(corpus, OwnCorpus) else corpora.load(corpus)
+    return method.prepare(documents, **json.loads(reading))
 
 
 def split_of(run: Run) -> Split | None:
     """The ids of a run's training documents and of its held-out ones."""
+    if run.own:
+        return run.own.split
     return corpora.split(run.corpus, run.split) if run.split else None

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cache, cached_property
 from importlib import metadata
@@ -14,6 +14,8 @@ import pandas as pd
 from argmine import corpora
 from argmine._support.paths import home
 from argmine._support.source import digest
+from argmine.corpora.splitting import Split
+from argmine.document import Document
 from argmine.errors import InputError
 from argmine.text.annotation import BLANK
 from argmine.text.vectors import is_file
@@ -82,6 +84,15 @@ class Method:
         return self.title or self.name
 
 
+@dataclass(frozen=True)
+class OwnCorpus:
+    """The user's documents, with their digest, and one split of them. Runs share an input whatever their splits."""
+
+    digest: str
+    documents: Sequence[Document] = field(compare=False, repr=False)
+    split: Split | None = field(default=None, compare=False, repr=False)
+
+
 @dataclass(frozen=True, eq=False)
 class Run:
     """One computation whose result is recorded.
@@ -90,7 +101,7 @@ class Run:
     ----------
     method : Method
     corpus : str
-        Empty for a method that makes its own input.
+        Empty for a method that makes its own input, and with `own`.
     split : str
         A name that `corpora.split` knows, or empty for the whole corpus.
     seed : int
@@ -100,6 +111,8 @@ class Run:
         The method's own settings.
     scratch : Path, optional
         The folder for its checkpoint, from which an interrupted training resumes. The runner sets it.
+    own : OwnCorpus, optional
+        In place of `corpus` and `split`.
     """
 
     method: Method
@@ -109,6 +122,7 @@ class Run:
     reading: Mapping[str, Any] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
     scratch: Path | None = None
+    own: OwnCorpus | None = None
 
     @classmethod
     def described_by(cls, description: Mapping[str, Any]) -> "Run":
@@ -127,11 +141,12 @@ class Run:
                 reading[name] = _digest_of_vectors(Path(source))
             elif source != BLANK:
                 reading[f"{name}_version"] = _installed_version(source)
+        own = digest(json.dumps([self.own.digest, self.own.split])) if self.own else ""
         return {
             "method": self.method.name,
             "version": self.method.version,
             "corpus": self.corpus,
-            "digest": corpora.digest(self.corpus) if self.corpus else "",
+            "digest": corpora.digest(self.corpus) if self.corpus else own,
             "split": self.split,
             "seed": self.seed,
             "reading": _canonical(reading),

@@ -128,7 +128,7 @@ class Store:
 
 def has_same_split(run: Run, record: Record) -> bool:
     """Compare the ids on each side. Without the corpus, the digests of its files and of the splitting code decide."""
-    recorded = record.origin.get("split")
+    recorded = run.corpus and record.origin.get("split")  # the split of an own corpus is part of the key
     return not (recorded and corpora.is_present(run.corpus)) or recorded == digest_of_split(split_of(run))
 
 

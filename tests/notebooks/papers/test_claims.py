@@ -8,8 +8,8 @@ import pytest
 from scipy.stats import ttest_rel
 
 from argmine.errors import InputError
-from argmine.metrics.bootstrap import Resampling
 from argmine.metrics.f1 import f1_scores
+from argmine_papers.bootstrap import Resampling
 from argmine_papers.potash import claims as potash
 from argmine_papers.potash.experiments import Potash
 from argmine_papers.rooney import claims as rooney

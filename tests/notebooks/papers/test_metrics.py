@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import f1_score
 
-from argmine.metrics.bootstrap import Resampling, estimate, swap_test
 from argmine.metrics.f1 import by_document, f1_scores, tally_labels, tally_links, tally_types, total_f1
+from argmine_papers.bootstrap import Resampling, estimate, swap_test
 from oracles import pair_labels
 
 

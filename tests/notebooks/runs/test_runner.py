@@ -22,6 +22,7 @@ from argmine_papers.runs.provenance import source_of
 from argmine_papers.runs.record import Record
 from argmine_papers.runs.run import Run
 from argmine_papers.runs.runner import Runner
+from argmine_papers.runs.store import Store
 from argmine_tool.parser.experiments.tables import Parsing
 from support import ROOT, save
 

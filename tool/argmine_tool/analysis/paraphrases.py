@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from argmine.errors import UnavailableError
-from argmine_tool.parser.pretrained import _quiet, fetch
+from argmine_tool.parser.pretrained import fetch, quiet
 
 EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall", "a150876415327c80daeff35ca6f68f5ed8cf5c24"
@@ -33,7 +33,7 @@ class Models:
         name, revision = ENTAILMENT_MODEL
         self._encoder = fetch(*EMBEDDING_MODEL)
         try:
-            with _quiet():
+            with quiet():
                 self._tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
                 self._classifier = AutoModelForSequenceClassification.from_pretrained(
                     name, revision=revision, use_safetensors=True, dtype=torch.float32

@@ -9,8 +9,8 @@ import pandas as pd
 
 from argmine.document import Document, as_documents
 from argmine.errors import InputError
-from argmine.metrics.bootstrap import Resampling, Score, estimate, swap_test
 from argmine.metrics.f1 import f1_scores
+from argmine_papers.bootstrap import Resampling, Score, estimate, swap_test
 from argmine_papers.escaping import for_terminal
 from argmine_papers.lab.cells import cells
 from argmine_papers.lab.tables import HEADINGS, counted, latex_text, markdown_text, number

@@ -10,8 +10,8 @@ import pandas as pd
 
 from argmine.document import STANCE, Component, Document, Relation, as_documents, squeezed
 from argmine.errors import InputError, notify
-from argmine.metrics.bootstrap import Estimate, Resampling, estimate, swap_test
 from argmine.metrics.f1 import by_document, f1_scores, total_f1
+from argmine_papers.bootstrap import Estimate, Resampling, estimate, swap_test
 from argmine_tool.evaluation import morio
 from argmine_tool.evaluation.matching import Comparison, count_table, positions
 

@@ -97,7 +97,7 @@ def _load(name: str, **where: Any) -> Pretrained:
     import transformers  # here, as it takes seconds and a parser whose encoder is cached does without it
 
     where |= {"trust_remote_code": False}
-    with _quiet():
+    with quiet():
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **where)
         if not tokenizer.is_fast or None in (tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.mask_token_id):
             raise ValueError("the parser needs an encoder of BERT's kind, whose tokenizer gives offsets")
@@ -131,7 +131,7 @@ def _first_line(error: Exception) -> str:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def quiet() -> Iterator[None]:
     """Silence transformers, which warns of the language-model head that the parser does not load."""
     import transformers
 

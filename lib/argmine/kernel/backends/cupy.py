@@ -62,11 +62,8 @@ class CupyBackend:
 
     def options(self, recurrence: Recurrence) -> tuple[str, ...]:
         """The compiler's options, which fix the order, the factors, the precision and the width of a strip."""
-        order, factors, single = (
-            len(recurrence.coefficients),
-            len(recurrence.weights),
-            recurrence.precision is np.float32,
-        )
+        order, factors = len(recurrence.coefficients), len(recurrence.weights)
+        single = recurrence.precision is np.float32
         strip = max(1, self.strip_registers // (factors + (order - 1) * (1 if single else 2)))
         real = "float" if single else "double"
         return ("-std=c++17", f"-DORDER={order}", f"-DFACTORS={factors}", f"-DSTRIP={min(strip, 32)}", f"-DREAL={real}")

@@ -16,11 +16,6 @@ LANES = 16 if HAS_AVX512 else 8
 _REGISTERS = 32 if HAS_AVX512 else 16
 
 
-def operations_per_cell(order: int, factors: int) -> int:
-    """Vector instructions: a comparison a factor (and an addition, unless a mask will do), the sums, the total."""
-    return (1 if factors == 1 else 2 * factors) + 3 * (order - 1) + 1
-
-
 def _passes(order: int, factors: int) -> list[int]:
     """How many rows a pass takes, and then fewer for what is left. More than four run out of mask registers."""
     most = (_REGISTERS - 2 * order - 2 * factors) // (order - 1 + factors)

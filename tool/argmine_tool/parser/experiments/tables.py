@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 import pandas as pd
 
 from argmine.corpora.splitting import FOLDS
-from argmine.metrics.bootstrap import Resampling, estimate
 from argmine.metrics.f1 import f1_scores, total_f1
+from argmine_papers.bootstrap import Resampling, estimate
 from argmine_papers.lab.cells import carries_runs, cells, once
 from argmine_papers.lab.tables import Grid, number
 from argmine_papers.potash import published

@@ -1,0 +1,1 @@
+"""`argmine.benchmark`: estimators of your own as rows of the papers' tables."""
