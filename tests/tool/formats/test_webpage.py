@@ -56,7 +56,7 @@ def test_the_text_is_what_a_browser_shows(tmp_path, markup, text):
         "<div class=cookieBanner>{comments}</div><h1>Title</h1><p>{first}<p>{second}",
         "<ul>{menu}</ul><h1>Title</h1><div class=part><p>{first}</div><div class=promo>Subscribe</div><div class=part>"
         "<p>{second}</div><div class=comments-area>{comments}</div>",
-        "<nav>{menu}</nav><h1>Title</h1><article><p>{first}</article><article><p>{second}</article>",
+        "<nav>{menu}</nav><h1>Title</h1><article><p>{first}</article><article><p>{second}</article><p>Log in to reply",
         "<div aria-hidden=true><article class=tag-social><h1>Title</h1><p>{first}<p>{second}</article><article><h2>More"
         "</h2><p>A teaser.</article></div><div role=dialog>{comments}</div>",
         "<table><tr><td><ul>{menu}</ul><td><h1>Title</h1><p>{first}<p>{second}</table>",
@@ -70,7 +70,7 @@ def test_the_article_is_read_without_what_surrounds_it(tmp_path, page):
 
 def test_the_densest_part_is_not_taken_for_the_whole(tmp_path):
     dense = [f"{FIRST} That is reason {number}." for number in range(5)]
-    page = f"<nav>{MENU}</nav><h1>Title</h1><p>Lead.<section><p>{'<p>'.join(dense)}</section><section><p>{SECOND}</section>"
+    page = f"<nav>{MENU}</nav><h1>Title</h1><p>Lead.<section><p>{'<p>'.join(dense)}</section><section><p>{SECOND}</section><table><td>Visits: 12</table>"
     assert read_one(tmp_path, "a.html", page).text.split("\n\n") == ["Title", "Lead.", *dense, SECOND]
 
 

@@ -52,6 +52,7 @@ _TELLING_STYLE = re.compile(
 )
 _WHITE = re.compile(r"(?<![-\w])color: *(white|#fff|#ffffff|transparent)\b", re.IGNORECASE)
 _LINE_END, _PARAGRAPH_END = "\u2028", "\u2029"
+_LONGEST_PROMPT = 4  # words in a last line that is no sentence, such as "Log in to reply"
 _MOST_LINKS = 5  # outside paragraphs, in a page that is taken for a document, as a word processor exports it
 
 
@@ -132,6 +133,9 @@ def _article(page: "Element", title: str) -> "Element":
     found, headings = squeezed(article.text), page.select("h1")
     if found == squeezed(page.text) or found in squeezed("".join(each.text for each in headings)):
         return page
+    for last in article.select("body > :is(p, table):last-child:not(:first-child)"):
+        if _words(last) <= _LONGEST_PROMPT and not re.search(r"[.!?。]", last.text):
+            last.extract()
     headlines = [each for each in headings if squeezed(each.text) in squeezed(title or each.text)]
     if len(headlines) == 1 and squeezed(headlines[0].text) not in found:
         article.insert(0, headlines[0])
