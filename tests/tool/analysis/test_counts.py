@@ -100,6 +100,12 @@ def test_groups_are_found_in_any_spelling():
         groups_of(counts, "age")
 
 
+def test_a_group_is_one_however_its_accents_are_encoded():
+    towns = ["Orl\xe9ans", "Orle\u0301ans"]
+    counts = count([Document(town, "Hi.", metadata={"town": town}) for town in towns])
+    assert groups_of(counts, "town").tolist() == ["Orl\xe9ans"] * 2
+
+
 def test_no_column_forms_the_groups_unless_it_is_named():
     counts = count([Document(name, "Hi.", metadata={"name": name, "state": name}) for name in ("Ada", "Ben", "Cleo")])
     assert set(groups_of(counts)) == {"parsed"}

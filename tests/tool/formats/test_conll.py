@@ -2,7 +2,7 @@ import pytest
 
 import argmine
 from argmine.errors import InputError
-from support import read_one, save
+from support import notes, read_one, save
 
 pytestmark = pytest.mark.filterwarnings("ignore::argmine.errors.Notice")
 
@@ -64,3 +64,9 @@ def test_a_line_without_a_label_is_named_but_a_plain_text_stays_one(tmp_path):
         read_one(tmp_path, "a.conll", lines("essay1 {token} {label}\n"))
     for text in ("Take plan B\nSo say I", "Send an E-mail"):
         assert read_one(tmp_path, "a.txt", text).text == text
+
+
+def test_an_empty_file_gets_a_note(tmp_path):
+    with notes() as told:
+        assert read_one(tmp_path, "a.bio", "").text == ""
+    assert "files without a token" in told[0]

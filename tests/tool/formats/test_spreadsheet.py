@@ -47,6 +47,10 @@ def test_a_cell_that_says_text_is_no_header(tmp_path, content):
         texts(tmp_path, content)
 
 
+def test_a_column_is_found_however_its_accents_are_encoded(tmp_path):
+    assert texts(tmp_path, "id,Re\u0301ponse\n1,Go.", text_column="r\xe9ponse") == ["Go."]
+
+
 def test_the_other_columns_are_metadata(tmp_path):
     (document,) = argmine.read(save(tmp_path, {"a.csv": 'ID,text,"Age\n(years)",Town\n7,Go.,30,'}))
     assert (document.id, document.metadata) == ("7", {"age (years)": "30"})
@@ -104,3 +108,31 @@ def test_a_repeated_name_is_refused_only_if_it_is_the_text_column(tmp_path):
 def test_a_first_respondent_without_an_id_is_no_header(tmp_path):
     assert texts(tmp_path, "id,text,kind\n,Go.,Response\n2,Stay.,Comment") == ["Go.", "Stay."]
     assert texts(tmp_path, "name,text,\n,Go.,see me\nBo,Stay.,") == ["Go.", "Stay."]
+
+
+def with_columns(order, content=SURVEY):
+    return "\n".join(",".join(line.split(",")[place] for place in order) for line in content.splitlines())
+
+
+@pytest.mark.parametrize(
+    "order",
+    [(7, 6, 5, 4, 3, 2, 1, 0), (7, 6, 5, 4, 3, 2, 1), (3, 2, 1, 0), (0, 2, 1, 3), (7, 4, 1, 0)],
+    ids=["reversed", "reversed without ids", "a choice first", "the text among the choices", "ids last"],
+)
+def test_a_choice_that_was_moved_away_from_its_question_is_refused(tmp_path, order):
+    with pytest.raises(InputError, match=r"columns seem to have been moved.*write the question above"):
+        texts(tmp_path, with_columns(order), text_column="Why?")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        with_columns((1, 2, 3, 7)),
+        with_columns((0, 7, 2, 3, 1)),
+        with_columns((7, 3, 2, 1, 0), SURVEY.replace("travel?,,", "travel?,How do you travel?,")),
+    ],
+    ids=["without ids", "whole questions moved", "the question above each column"],
+)
+def test_columns_may_be_moved_while_each_choice_keeps_its_question(tmp_path, content):
+    _, second = argmine.read(save(tmp_path, {"a.csv": content}), text_column="Why?")
+    assert (second.metadata["how do you travel?"], second.metadata["age"]) == ("Boat", "31")

@@ -20,7 +20,8 @@ def groups_of(counts: pd.DataFrame, column: str = "") -> pd.Series:
         From `count`.
     column : str
         A column of `counts`, in any case and with or without ``metadata.``. By default `state`, since any column of
-        the user's table might identify people. Values that differ only in case or spacing are one group.
+        the user's table might identify people. Values that differ only in case, spacing or how their accents are
+        encoded are one group.
     """
     if not (wanted := column.strip().casefold()):
         return _groups(counts["state"])
@@ -33,7 +34,8 @@ def groups_of(counts: pd.DataFrame, column: str = "") -> pd.Series:
 
 
 def _groups(column: pd.Series) -> pd.Series:
-    values = column.astype("string").fillna("").map(lambda value: " ".join(value.split()) or NO_GROUP)
+    values = column.astype("string").fillna("").str.normalize("NFC")
+    values = values.map(lambda value: " ".join(value.split()) or NO_GROUP)
     spellings = {value.casefold(): value for value in values.value_counts().index[::-1]}  # the commonest wins
     return values.map(str.casefold).map(spellings).rename(str(column.name).removeprefix(_PREFIX))
 

@@ -48,6 +48,7 @@ def read(text: str, context: Context) -> list[Document]:
     documents = [_document(rows, f"{context.name}-{number}", context.omitted) for number, rows in blocks]
     if len(documents) > 1:
         return documents
+    context.omitted["files without a token"] += not documents
     return [replace(documents[0], id=context.name) if documents else _document([], context.name, context.omitted)]
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from typing import Any
+from unicodedata import normalize
 
 from argmine.document import Document
 from argmine.errors import InputError
@@ -40,8 +41,8 @@ def _fields(value: Any, wanted: str, name: str = "") -> Iterator[tuple[str, str]
 
 
 def field_name(name: str) -> str:
-    """Spell the name of a column or field in lower case and on one line."""
-    return " ".join(webpage.decoded(name).lower().split())
+    """Spell the name of a column or field in lower case, on one line and with composed accents."""
+    return " ".join(normalize("NFC", webpage.decoded(name)).lower().split())
 
 
 def documents(records: Iterable[Record], text_field: str, context: Context) -> list[Document]:

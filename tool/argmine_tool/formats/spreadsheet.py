@@ -95,18 +95,18 @@ def _header_with(lines: list[str], separator: str, wanted: str) -> _Header | Non
             raise InputError("it is argmine's table of components or relations, which lacks the full texts")
         second, columns = next(rows, []), list(map(_Column, names))
         if _labels_choices(names, labels := list(map(field_name, second))):
-            padded = names + [""] * (len(labels) - len(names))
-            questions: Iterator[str] = accumulate(padded, lambda left, name: name or left)
+            names += [""] * (len(labels) - len(names))
+            questions: Iterator[str] = accumulate(names, lambda left, name: name or left)
             columns = [_Column(*pair) for pair in zip_longest(questions, labels, fillvalue="")]
             end = start + rows.line_num
         if any(wanted in (*column, column.name) for column in columns):
             if _is_record(names, above) and not "".join(second).startswith(_QUALTRICS_ID):
                 cells = islice(chain([names, second], rows), _ROWS_ABOVE_HEADER)
                 table = [{key: cell for key, cell in zip(above[-1], row, strict=False) if cell} for row in cells]
-                if not any(above[-1]) or not _further_header_rows(
-                    table, dict(zip(names, above[-1], strict=False)).get(wanted, "")
-                ):
+                code = dict(zip(names, above[-1], strict=False)).get(wanted, "")
+                if not (any(above[-1]) and _further_header_rows(table, code)):  # else these are the codes' wordings
                     return None
+            _check_order(names, columns)
             return _Header(separator, columns, start, end)
         above.append(names)
     return None
@@ -114,13 +114,27 @@ def _header_with(lines: list[str], separator: str, wanted: str) -> _Header | Non
 
 def _labels_choices(names: list[str], labels: list[str]) -> bool:
     """Tell whether a row is a second header, which gives each question's kind or the choices of its columns."""
-    if sum(map(bool, names)) < 2 or not names[0] or not any(labels) or labels[0][:1].isdigit():
+    if sum(map(bool, names)) < 2 or not any(labels) or labels[0][:1].isdigit():
         return False
     if "open-ended response" in labels or set(labels) <= {"", "response"}:
         return True
-    labels_unnamed = any(label and not name for name, label in zip_longest(names, labels))
+    labels_unnamed = bool(names[0]) and any(label and not name for name, label in zip_longest(names, labels))
     has_no_respondent = not labels[0] and not any(label.endswith(".") for label in labels)
     return labels_unnamed and ("response" in labels or has_no_respondent)
+
+
+def _check_order(names: list[str], columns: list[_Column]) -> None:
+    """Refuse a choice with no question above it, if the question to its left may not be its own."""
+    kinds = {"": "i", "open-ended response": "o", "response": "r"}  # c is a question's named choice, and + another
+    layout = "".join(
+        kinds.get(label, "c") if name else "+" * bool(label) for name, (_, label) in zip(names, columns, strict=True)
+    )
+    # No export has a further choice first or after a text, ids only at the end, or a question above its last choice.
+    if re.search(r"^\+|o\+|^[^i].*\+(.*i|c(?!\+))", layout):
+        raise InputError(
+            "its columns seem to have been moved, so a choice in the second header row may have lost its question; "
+            "restore the order of the export, or write the question above each of its columns"
+        )
 
 
 def _is_record(row: list[str], above: list[list[str]]) -> bool:
