@@ -13,7 +13,10 @@ from argmine.kernel.backends.numba import fill_band, finish_rows
 from argmine_papers.bench.inputs import Tokens, distinct_sentences
 from argmine_papers.bench.measuring import Entry, Measurement, compile_seconds, entry, largest_difference, measure
 
-_OPERATIONS_A_CELL = 8  # at n = 3 with one factor: a comparison, three for each further order, and the total
+
+def operations_per_cell(order: int, factors: int) -> int:
+    """Vector instructions: a comparison a factor (and an addition, unless a mask will do), the sums, the total."""
+    return (1 if factors == 1 else 2 * factors) + 3 * (order - 1) + 1
 
 
 class _InFloat64(FactoredSequenceKernel):
@@ -55,7 +58,7 @@ def _against_strkernels(sentences: list[Tokens], source: str, quick: bool) -> It
         ours = _timed(kind(3, 0.5, (1,), backend="numba"), lists, 15)
         figures = {"largest_difference": largest_difference(ours.result, theirs.result, 1e-4)}
         if precision == "float32":
-            ceiling = _multiply_adds_per_second(10**6 if quick else 5 * 10**7) / _OPERATIONS_A_CELL
+            ceiling = _multiply_adds_per_second(10**6 if quick else 5 * 10**7) / operations_per_cell(3, 1)
             figures |= {"cells_per_second": cells_of(lists) / ours.seconds, "ceiling_cells_per_second": ceiling}
         yield entry(f"Gram matrix: one factor, order 3, {precision}", ours, "strkernels", theirs, source, **figures)
 
