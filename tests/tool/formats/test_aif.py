@@ -56,7 +56,7 @@ def test_a_proposition_is_found_only_where_the_text_says_the_same(text, proposit
     st.lists(st.sampled_from(["a", "b", "ab"]), max_size=30),
     st.lists(st.sampled_from(["a", "b"]), min_size=1, max_size=3),
 )
-def test_the_index_finds_what_a_scan_finds(words, wanted):
+def test_the_locator_finds_what_a_regular_expression_finds(words, wanted):
     text, pattern = " ".join(words), " ?".join(wanted)
     scanned = [match.span(1) for match in re.finditer(rf"(?=\b({pattern})\b)", text)]
     assert sorted(Locator(text).occurrences(" ".join(wanted))) == scanned

@@ -121,23 +121,18 @@ def _anchors(nodes: dict[str, _Node], edges: list[tuple[str, str]], text: str, h
 
 def _relations(nodes: dict[str, _Node], edges: list[tuple[str, str]], omitted: Counter[str]) -> list[Relation]:
     """Give each scheme node a relation from each of its premises to each of its targets."""
-    edges = [edge for edge in edges if not any(nodes[end].kind in _DIALOGUE for end in edge)]
-    premises, schemes_at = defaultdict(list), defaultdict(list)
-    for source, target in edges:
-        if nodes[source].kind == "I":
-            premises[target].append(source)
-    for source, target in edges:
-        if nodes[source].kind != "I" and source in premises:
-            schemes_at[target].append(source)
+    import networkx as nx
 
+    edges = [edge for edge in edges if not any(nodes[end].kind in _DIALOGUE for end in edge)]
+    propositions = dict.fromkeys(name for name, node in nodes.items() if node.kind == "I")
+    premises, targets = defaultdict(list), defaultdict(list)
+    for source, target in edges:
+        if source in propositions:
+            premises[target].append(source)
     # Outward from the propositions, so that the first target of a scheme always leads to one.
-    reached = [name for name, node in nodes.items() if node.kind == "I"]
-    targets: dict[str, list[str]] = {}
-    for target in reached:
-        for scheme in schemes_at[target]:
-            if scheme not in targets:
-                reached.append(scheme)
-            targets.setdefault(scheme, []).append(target)
+    backward = [(target, source) for source, target in edges if source not in propositions and source in premises]
+    for target, scheme in nx.edge_bfs(nx.DiGraph(backward), propositions):
+        targets[scheme].append(target)
 
     relations = []
     for name in filter(targets.get, nodes):

@@ -40,21 +40,16 @@ def needed_by(annotations: str) -> set[Declaration]:
 
 def write(declarations: set[Declaration]) -> str:
     """Write a configuration under which any span may overlap, take any attribute, and be related to any other."""
-    sections = {
-        "entities": [],
-        "relations": ["<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>"],
-        "events": [],
-    }
-    values = defaultdict(list)
+    entities, relations, values = [], ["<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>"], defaultdict(list)
     for section, label, detail in sorted(declarations):
         if section == "entities":
-            sections[section].append(label)
+            entities.append(label)
         elif section == "relations":
-            sections[section].append(f"{label}\t" + ", ".join(f"{role}:<ENTITY>" for role in detail.split()))
+            relations.append(f"{label}\t" + ", ".join(f"{role}:<ENTITY>" for role in detail.split()))
         else:
-            values[label].append(detail)
-    sections["attributes"] = []
-    for label, details in values.items():
-        listed = "|".join(filter(None, details))
-        sections["attributes"].append(f"{label}\tArg:<ENTITY>, Value:{listed}" if listed else f"{label}\tArg:<ENTITY>")
+            values[label] += detail.split()
+    attributes = [
+        f"{label}\tArg:<ENTITY>{', Value:' if each else ''}{'|'.join(each)}" for label, each in values.items()
+    ]
+    sections = {"entities": entities, "relations": relations, "events": [], "attributes": attributes}
     return "\n".join("".join(f"{line}\n" for line in (f"[{name}]", *lines)) for name, lines in sections.items())

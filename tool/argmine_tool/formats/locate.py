@@ -6,9 +6,7 @@ Case, accents, spacing and punctuation are ignored. Whatever is part of a number
 import re
 import unicodedata
 from array import array
-from bisect import bisect_left, bisect_right
-from collections import deque
-from functools import cache, cached_property
+from functools import cache
 
 from argmine.document import Span
 
@@ -20,28 +18,24 @@ _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\ufe00-\ufe0f]")  
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3005-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff]")
 _NEGATION = re.compile(r"(?<=n)['’]t\b")
 _LONG = 20  # letters; a longer proposition may have been cut out in mid-word
-_INDEXED = 50  # letters, by which the places of a text are sorted
 
 
 class Locator:
-    """Finds propositions in one text, each in time that hardly depends on the text's length."""
+    """Finds propositions in one text."""
 
     def __init__(self, text: str) -> None:
         self.text = text
         self.taken: set[Span] = set()
-        self._waiting: dict[str, deque[Span]] = {}
+        self._letters, self._offsets = _fold(text)
+        self._found = cache(self.occurrences)
 
     def find(self, proposition: str) -> Span | None:
         """Take the best of the `occurrences` that is not yet taken or, if all are, the last."""
-        if proposition not in self._waiting:
-            self._waiting[proposition] = deque(self.occurrences(proposition))
-        waiting = self._waiting[proposition]
-        while len(waiting) > 1 and waiting[0] in self.taken:
-            waiting.popleft()
-        if not waiting:
+        if not (spans := self._found(proposition)):
             return None
-        self.taken.add(waiting[0])
-        return waiting[0]
+        span = next((each for each in spans if each not in self.taken), spans[-1])
+        self.taken.add(span)
+        return span
 
     def occurrences(self, proposition: str, near: int = 0) -> list[Span]:
         """List where a proposition stands: first where it is spelled exactly so, then by distance from `near`."""
@@ -49,18 +43,12 @@ class Locator:
         needle, own_offsets = _fold(proposition)
         if not needle:
             return []
-        letters, offsets, places = self._index
         before, after = proposition[: own_offsets[0]], proposition[own_offsets[-1] + 1 :]
-
-        def beginning(place: int) -> str:
-            return letters[place : place + len(head)]
-
-        found, head = [], needle[:_INDEXED]
-        lowest, highest = (bisect(places, head, key=beginning) for bisect in (bisect_left, bisect_right))
-        for first in places[lowest:highest]:
+        found, first = [], -1
+        while (first := self._letters.find(needle, first + 1)) >= 0:
             stop = first + len(needle)
-            if letters[first:stop] == needle and self._may_cut(first, len(needle)) and self._may_cut(stop, len(needle)):
-                start, end = offsets[first], offsets[stop - 1] + 1
+            if self._may_cut(first, len(needle)) and self._may_cut(stop, len(needle)):
+                start, end = self._offsets[first], self._offsets[stop - 1] + 1
                 if self.text.endswith(before, 0, start):
                     start -= len(before)
                 if self.text.startswith(after, end):
@@ -72,25 +60,18 @@ class Locator:
 
     def _may_cut(self, index: int, length: int) -> bool:
         """Tell whether a match may begin or end before a letter: "no" is not in "know", nor "2" in "-2" or "2.5"."""
-        letters, offsets, _ = self._index
-        if index in (0, len(letters)):
+        if index in (0, len(self._letters)):
             return True
-        left, right = offsets[index - 1], offsets[index]
+        left, right = self._offsets[index - 1], self._offsets[index]
         if left == right or _NEGATION.match(self.text, left + 1):
             return False
-        pair, between = letters[index - 1 : index + 1], _ACCENT.sub("", self.text[left + 1 : right])
+        pair, between = self._letters[index - 1 : index + 1], _ACCENT.sub("", self.text[left + 1 : right])
         if between and not (between == "," and pair.isdecimal()):
             return True
         if re.fullmatch(r"[\d.,:/-]{2}", pair) or unicodedata.category(pair[1]).startswith("M"):
             return False
         in_word = all(unicodedata.category(letter)[0] in "LMN" for letter in pair)
         return length > _LONG or not in_word or bool(_UNSPACED.search(pair))
-
-    @cached_property
-    def _index(self) -> tuple[str, array, array]:
-        letters, offsets = _fold(self.text)
-        places = sorted(range(len(letters)), key=lambda place: letters[place : place + _INDEXED])
-        return letters, offsets, array("q", places)
 
 
 def _fold(text: str) -> tuple[str, array]:

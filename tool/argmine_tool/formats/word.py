@@ -27,6 +27,7 @@ _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen
 _POSITIONS = {"superscript": raised, "subscript": lowered}
 _BACKGROUNDS = ("shd", "highlight", "rStyle")  # on which white text may be seen
 _LEFT_OUT = {
+    "sdtPr/{*}showingPlcHdr/../..": "prompts of empty form fields",
     "del": "tracked deletions",
     "footnoteReference": "footnotes",
     "endnoteReference": "endnotes",
@@ -95,15 +96,10 @@ def _remove_unprinted(body: "_Element", omitted: Counter[str]) -> None:
     for choice in list(body.iter("{*}Choice")):  # the same content follows in a form for older readers
         if (fallback := choice.getparent().find("{*}Fallback")) is not None:
             (fallback if choice.find(".//{*}t") is not None else choice).clear()
-    for mark in list(body.iterfind(".//{*}trPr/{*}del")):
-        mark.getparent().getparent().clear()
-    for prompt in list(body.iterfind(".//{*}sdtPr/{*}showingPlcHdr")):
-        omitted["left out prompts of empty form fields"] += 1
-        prompt.getparent().getparent().clear()
-    for old in list(body.iter("{*}moveFrom")):  # the text stands again where it was moved to
-        old.clear()
-    for tag, what in _LEFT_OUT.items():
-        for element in list(body.iter(f"{{*}}{tag}")):
+    for gone in [*body.iterfind(".//{*}trPr/{*}del/../.."), *body.iter("{*}moveFrom")]:  # a deleted row, or moved text
+        gone.clear()
+    for path, what in _LEFT_OUT.items():
+        for element in body.findall(f".//{{*}}{path}"):
             omitted[f"left out {what}"] += 1
             if _value(element, "customMarkFollows") in ("1", "true"):
                 element.getparent().clear()

@@ -40,7 +40,7 @@ def read(data: bytes, context: Context) -> list[Document]:
     return spreadsheet.read(sheets[chosen[0]], context)
 
 
-def as_csv(data: bytes, _: worker.Watch) -> Iterator[tuple[str, str]]:
+def as_csv(data: bytes) -> Iterator[tuple[str, str]]:
     """Yield the name and the CSV of each sheet. This runs in the worker process."""
     try:
         yield from ((name, _csv(rows)) for name, rows in _sheets(data))

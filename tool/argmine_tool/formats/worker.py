@@ -1,13 +1,13 @@
 """A process of its own for reading PDFs and workbooks, which ends when a file passes a limit.
 
 A small file can unpack to any size, and the libraries have no limits. The process stays for the next file. It is sent
-a line with a function's name and a file's length and then the file, and answers with a line of JSON.
+a function's name and a file, and answers with a list of results or with the reason for a refusal, all as pickles.
 """
 
 import atexit
-import json
 import math
 import os
+import pickle
 import subprocess
 import sys
 import threading
@@ -16,7 +16,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pkgutil import resolve_name
-from typing import Any, NoReturn
+from typing import Any
 
 from argmine.errors import InputError
 
@@ -25,25 +25,26 @@ MAX_PAGE_SECONDS = 10  # of processor time
 MAX_SECONDS = 120
 
 _ONE_AT_A_TIME = threading.Lock()
+_deadlines: dict[str, float] = {}  # in the worker: the processor time by which the file, and its page, must be read
 
 
 def run(function: str, data: bytes) -> list[Any]:
-    """Return what a generator, named as ``module:function``, yields when it is given a file's content and a `Watch`."""
+    """Return what a generator, named as ``module:function``, yields when it is given a file's content."""
     with _ONE_AT_A_TIME:
-        process, answer = _process(os.getpid()), {}
+        process, answer = _process(os.getpid()), "it is damaged, or unpacks to more than the memory holds"
         assert process.stdin and process.stdout
         try:
-            with suppress(BrokenPipeError, ValueError):  # the process has crashed
-                process.stdin.write(b"%b %d\n%b" % (function.encode(), len(data), data))
+            with suppress(BrokenPipeError, EOFError, pickle.UnpicklingError):  # the process has crashed
+                pickle.dump((function, data), process.stdin)
                 process.stdin.flush()
-                answer = json.loads(process.stdout.readline())
-        finally:
-            if "results" not in answer:
-                _process.cache_clear()
-                _end(process)
-    if "results" not in answer:
-        raise InputError(answer.get("refusal", "it is damaged, or unpacks to more than the memory holds"))
-    return answer["results"]
+                answer = pickle.load(process.stdout)
+            if isinstance(answer, str):
+                raise InputError(answer)
+            return answer
+        except BaseException:
+            _process.cache_clear()
+            _end(process)
+            raise
 
 
 @cache
@@ -65,46 +66,40 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 
 def serve() -> None:
     """Answer for each file, until the parent closes standard input."""
-    while request := sys.stdin.buffer.readline().decode():
-        function, length = request.split()
-        data = sys.stdin.buffer.read(int(length))
-        watch = Watch(MAX_MEMORY + len(data))
-        watch.start()
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
+        function, data = pickle.load(sys.stdin.buffer)
+        _deadlines.update(file=time.process_time() + MAX_SECONDS, page=math.inf)
+        finished = threading.Event()
+        threading.Thread(target=_watch, args=(MAX_MEMORY + len(data), finished), daemon=True).start()
         try:
-            results = ",".join(map(json.dumps, resolve_name(function)(data, watch)))
+            results = list(resolve_name(function)(data))
         except InputError as error:
-            _refuse(str(error))
-        watch.finished.set()
-        with suppress(BrokenPipeError):
-            print(f'{{"results": [{results}]}}', flush=True)
+            _answer(str(error))
+        finished.set()
+        _answer(results)
 
 
-def _refuse(reason: str) -> NoReturn:
+def _answer(answer: list[Any] | str) -> None:
     with suppress(BrokenPipeError):
-        print(json.dumps({"refusal": reason}), flush=True)
-    os._exit(0)  # from either thread, and even while a library is at work
+        pickle.dump(answer, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+    if isinstance(answer, str):
+        os._exit(0)  # from either thread, and even while a library is at work
 
 
-class Watch(threading.Thread):
-    """Ends the process if it passes the limit of memory or time before `finished` is set."""
+def _watch(memory: int, finished: threading.Event) -> None:
+    import psutil
 
-    def __init__(self, memory: int) -> None:
-        super().__init__(daemon=True)
-        self.memory, self.finished = memory, threading.Event()
-        self.deadline, self.page_deadline = time.process_time() + MAX_SECONDS, math.inf
+    while not finished.wait(0.02):
+        if psutil.Process().memory_info().rss > memory:
+            _answer(f"it unpacks to more than the limit of {MAX_MEMORY >> 20} MB; split it")
+        if time.process_time() > min(_deadlines.values()):
+            _answer(f"it takes over the limit of {MAX_PAGE_SECONDS} s a page or {MAX_SECONDS} s in all; split it")
 
-    def timing(self, document: Iterable[Any]) -> Iterator[Any]:
-        """Yield the pages of a PDF, each with its own time limit, and free each one after use."""
-        for page in document:
-            self.page_deadline = time.process_time() + MAX_PAGE_SECONDS
-            yield page
-            page.close()
 
-    def run(self) -> None:
-        import psutil
-
-        while not self.finished.wait(0.02):
-            if psutil.Process().memory_info().rss > self.memory:
-                _refuse(f"it unpacks to more than the limit of {MAX_MEMORY >> 20} MB; split it")
-            if time.process_time() > min(self.deadline, self.page_deadline):
-                _refuse(f"it takes over the limit of {MAX_PAGE_SECONDS} s a page or {MAX_SECONDS} s in all; split it")
+def timed(document: Iterable[Any]) -> Iterator[Any]:
+    """Yield the pages of a PDF, each with its own time limit, and free each one after use."""
+    for page in document:
+        _deadlines["page"] = time.process_time() + MAX_PAGE_SECONDS
+        yield page
+        page.close()

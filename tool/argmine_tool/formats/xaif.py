@@ -4,48 +4,15 @@ import html
 import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from html.parser import HTMLParser
-from itertools import pairwise
 from typing import Any
 
 from argmine._support.stored import Json
 from argmine.document import Document, Span
 from argmine.errors import InputError
 from argmine_tool.formats import Context, aif, count_changes
+from argmine_tool.view.conventions import pieces
 
 _BLOCKS = ("p", "div", "li", "tr", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6")
-
-
-class _Source(HTMLParser):
-    """Parses the source text into its plain pieces, and the spans that are highlighted for each node."""
-
-    def __init__(self, markup: str) -> None:
-        super().__init__()
-        self.pieces: list[str] = []
-        self.length = 0
-        self.highlights: dict[str, list[Span]] = defaultdict(list)
-        self._open: list[tuple[str, int]] = []
-        self.feed(markup)
-        self.close()
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag == "br" or (tag in _BLOCKS and self.length and not self.pieces[-1].endswith("\n")):
-            self.handle_data("\n")
-        elif tag == "span":
-            self._open.append(((dict(attrs).get("id") or "").removeprefix("node"), self.length))
-
-    def handle_endtag(self, tag: str) -> None:
-        if tag == "span" and self._open:
-            node, start = self._open.pop()
-            if node and start < self.length:
-                spans = self.highlights[node]
-                if spans and spans[-1][1] >= start:  # one highlight in several pieces
-                    start = min(start, spans.pop()[0])
-                spans.append((start, self.length))
-
-    def handle_data(self, data: str) -> None:
-        self.pieces.append(data)
-        self.length += len(data)
 
 
 def recognise(data: Any) -> bool:
@@ -57,9 +24,30 @@ def read(data: Json, context: Context) -> list[Document]:
     """Read the graph, with each proposition at its highlight."""
     graph = data.get("AIF", data.get("aif")) or _ova2_graph(data)
     markup = data.get("text") or data.get("analysis") or ""
-    source = _Source(str(markup.get("txt") or "" if isinstance(markup, dict) else markup))
-    highlights = {node: tuple(spans) for node, spans in source.highlights.items()}
-    return [aif.from_graph(graph, "".join(source.pieces), highlights, context)]
+    text, highlights = _source(str(markup.get("txt") or "" if isinstance(markup, dict) else markup))
+    return [aif.from_graph(graph, text, highlights, context)]
+
+
+def _source(markup: str) -> tuple[str, aif.Highlights]:
+    """Return the plain text, and the spans that are highlighted for each node."""
+    from turbohtml import TokenType, tokenize
+
+    text, opened, highlights = "", [], defaultdict[str, list[Span]](list)
+    for token in tokenize(markup):
+        starts = token.tag if token.type == TokenType.START_TAG else None
+        if token.type == TokenType.TEXT:
+            text += token.data or ""
+        elif starts == "br" or (starts in _BLOCKS and text and not text.endswith("\n")):
+            text += "\n"
+        elif starts == "span":
+            opened.append(((token.attr("id") or "").removeprefix("node"), len(text)))
+        elif token.tag == "span" and opened:
+            node, start = opened.pop()
+            if node and start < len(text):
+                if (spans := highlights[node]) and spans[-1][1] >= start:  # one highlight in several pieces
+                    start = min(start, spans.pop()[0])
+                spans.append((start, len(text)))
+    return text, {node: tuple(spans) for node, spans in highlights.items()}
 
 
 def _ova2_graph(data: Json) -> Json:
@@ -91,17 +79,9 @@ def write(document: Document, omitted: Counter[str], labels: Mapping[str, str]) 
 
 
 def _highlighted(document: Document, ids: Mapping[str, str]) -> str:
-    """Mark the text up. It is cut at every boundary, since HTML's elements cannot cross."""
-    opening = defaultdict(list)
-    for component in document.components:
-        for start, end in component.spans:
-            opening[start].append((end, ids[component.id]))
-    cuts = {0, len(document.text), *opening, *(end for spans in opening.values() for end, _ in spans)}
-    pieces = []
-    covering: list[tuple[int, str]] = []
-    for start, end in pairwise(sorted(cuts)):
-        covering = [(stop, node) for stop, node in covering + opening[start] if stop > start]
-        pieces += [f'<span class="highlighted" id="node{node}">' for _, node in covering]
-        pieces.append(html.escape(document.text[start:end]).replace("\r", "&#13;").replace("\n", "<br>"))
-        pieces += ["</span>" for _ in covering]
-    return "".join(pieces)
+    markup = ""
+    for start, end, covering in pieces(document):
+        markup += "".join(f'<span class="highlighted" id="node{ids[each.id]}">' for each in covering)
+        markup += html.escape(document.text[start:end]).replace("\r", "&#13;").replace("\n", "<br>")
+        markup += "</span>" * len(covering)
+    return markup

@@ -11,8 +11,7 @@ from argmine.document import Document
 from argmine_tool.formats import (
     Context,
     aif,
-    brat_reader,
-    brat_writer,
+    brat,
     conll,
     csv_tables,
     native,
@@ -93,7 +92,7 @@ _JSON_SUFFIXES = ".json .jsonl .ndjson .ann.json"
 _TABLES = {"components.csv": csv_tables.write, "relations.csv": csv_tables.write_relations}
 FORMATS = (
     Format("json", _JSON_SUFFIXES, native.read, native.write, JSON, native.recognise, joins=True),
-    Format("brat", ".ann", brat_reader.read, brat_writer.write, text_beside=True),
+    Format("brat", ".ann", brat.read, brat.write, text_beside=True),
     Format("aif", _JSON_SUFFIXES, aif.read, aif.write, JSON, aif.recognise, text_beside=True, takes_labels=True),
     Format("xaif", _JSON_SUFFIXES, xaif.read, xaif.write, JSON, xaif.recognise, joins=True, takes_labels=True),
     Format("cdcp", _JSON_SUFFIXES, cdcp.read, load=JSON, recognise=cdcp.recognise),

@@ -12,13 +12,12 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.resources import files
-from itertools import pairwise
 
 from argmine.document import STANCE, STATUS, TOKENS, Component, Document, Link, Relation, polarity
 from argmine.text.paragraphs import paragraphs
 from argmine_papers.layout import Node, outline, palette
 from argmine_tool.unchecked import UNCHECKED
-from argmine_tool.view.conventions import DOUBTFUL, EDGE_SIGNS, MAX_DEPTH, NO_ARGUMENT, is_doubtful, items
+from argmine_tool.view.conventions import DOUBTFUL, EDGE_SIGNS, MAX_DEPTH, NO_ARGUMENT, is_doubtful, items, pieces
 from argmine_tool.view.svg import escape
 
 STYLE, SCRIPT = ((files("argmine_tool.view") / name).read_text("utf-8") for name in ("view.css", "view.js"))
@@ -151,28 +150,22 @@ class _Panes:
             self.groups[relation.group].append(relation.source)
 
     def text(self) -> Iterator[str]:
-        """Cut the text at every boundary, so that overlapping and discontinuous components need no nesting."""
-        text, opening = self.document.text, defaultdict(list)
-        for component in self.document.components:
-            for start, end in component.spans:
-                opening[start].append((end, component))
+        """Mark the components in the text, each with its id where one of its spans begins."""
+        text = self.document.text
         breaks = {start for start, _ in paragraphs(text)[1:]}
-        cuts = sorted({0, len(text), *breaks, *opening, *(end for spans in opening.values() for end, _ in spans)})
-        covering: list[tuple[int, Component]] = []
         yield '<p dir="auto">'
-        for start, end in pairwise(cuts):
+        for start, end, covering in pieces(self.document, breaks):
             if start in breaks:
                 yield '</p><p dir="auto">'
             # The editor counts characters in the page, and a browser drops a raw carriage return.
             words = escape(text[start:end]).replace("\r", "&#13;")
-            covering = [each for each in covering + opening[start] if each[0] > start]
             if not covering:
                 yield words
                 continue
-            numbers = " ".join(str(self.numbers[each.id]) for _, each in covering)
-            about = escape(", ".join(f"{each.id} {each.type}" for _, each in covering))
-            label = escape(" ".join(each.id for _, each in opening[start]))
-            style = f"background:{self.colours[covering[-1][1].type]};color:inherit"
+            numbers = " ".join(str(self.numbers[each.id]) for each in covering)
+            about = escape(", ".join(f"{each.id} {each.type}" for each in covering))
+            label = escape(" ".join(each.id for each in covering if start in dict(each.spans)))
+            style = f"background:{self.colours[covering[-1].type]};color:inherit"
             yield f'<mark data-n="{numbers}" data-label="{label}" title="{about}" style="{style}">{words}</mark>'
         yield "</p>"
 

@@ -12,7 +12,6 @@ from argmine.document import Document
 from argmine.errors import InputError
 from argmine_tool.formats import Context, worker
 from argmine_tool.formats.pdf import flow, layout, margins
-from argmine_tool.formats.pdf.runs import Run
 from argmine_tool.formats.typography import UNKNOWN
 
 # Ligatures, the shapes of Arabic letters, Han radicals, and the italics of mathematics.
@@ -22,8 +21,7 @@ _NO_CHARACTER = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\uf8ff\ufffe\uffff]
 
 def read(data: bytes, context: Context) -> list[Document]:
     """Read the text of all pages, with a blank line between paragraphs."""
-    found, omitted = worker.run(f"{__name__}.extraction:pages", data), context.omitted
-    pages = [layout.Page([Run(*run) for run in each["runs"]], each["bottom"], each["top"]) for each in found]
+    pages, omitted = worker.run(f"{__name__}.extraction:pages", data), context.omitted
     if not any(page.runs for page in pages):
         raise InputError("it has no text, only pictures: it looks scanned. Run OCR on it first, as with ocrmypdf")
 
@@ -33,12 +31,9 @@ def read(data: bytes, context: Context) -> list[Document]:
             omitted[f"{what}: page {listed}"] += len(numbers)
 
     name_pages("left out pages with no text, which may be scanned", (not page.runs for page in pages))
-    garbled = (each["counts"].pop("unnamed", 0) > page.characters / 50 for each, page in zip(found, pages, strict=True))
-    name_pages("pages that may be garbled, as a font does not name its characters", garbled)
-    for each in found:
-        omitted.update(each["counts"])
+    name_pages("pages that may be garbled, as a font does not name its characters", (page.is_garbled for page in pages))
     for page in pages:
-        layout.prepare(page)
+        omitted.update(page.omitted)
     omitted["left out page numbers and running heads"] += margins.drop_running_heads(pages)
     omitted["left out line numbers"] += margins.drop_line_numbers(pages)
     lines = [layout.lines(page, number) for number, page in enumerate(pages)]

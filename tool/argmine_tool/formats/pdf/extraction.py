@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from pypdfium2 import PdfDocument, PdfiumError, PdfPage, PdfTextPage, raw
 
 from argmine.errors import InputError
-from argmine_tool.formats.pdf.runs import Run, runs_of
-from argmine_tool.formats.worker import Watch
+from argmine_tool.formats.pdf.runs import Page, Run, runs_of
+from argmine_tool.formats.worker import timed
 
 MAX_CHARACTERS = 5_000_000
 _LINE_END_HYPHEN = 2  # PDFium's code for it
@@ -43,22 +43,22 @@ class _Glyph(NamedTuple):
     style: _Style
 
 
-def pages(data: bytes, watch: Watch) -> Iterator[dict[str, Any]]:
+def pages(data: bytes) -> Iterator[Page]:
     """Yield what is found on each page. This runs in the worker process."""
     try:
         with PdfDocument(data) as document:
-            counts = accumulate(page.get_textpage().count_chars() for page in watch.timing(document))
+            counts = accumulate(page.get_textpage().count_chars() for page in timed(document))
             if any(count > MAX_CHARACTERS for count in counts):
                 raise InputError(f"it has more than the limit of {MAX_CHARACTERS:,} characters; split it")
-            yield from map(_read_page, watch.timing(document))
+            yield from map(_read_page, timed(document))
     except PdfiumError as error:
         if "password" in str(error):
             raise InputError("it is locked with a password; save a copy without one") from error
         raise InputError(f"it is not a PDF, or it is damaged ({error})") from error
 
 
-def _read_page(page: PdfPage) -> dict[str, Any]:
-    """Return the runs of a page, turned upright, its edges, and counts of what is left out or cannot be trusted."""
+def _read_page(page: PdfPage) -> Page:
+    """Find the runs of a page, turned upright."""
     counts: Counter[str] = Counter()
     glyphs = list(_glyphs(page.get_textpage(), counts))
     directions = Counter(glyph.style.degrees for glyph in glyphs)
@@ -91,8 +91,8 @@ def _read_page(page: PdfPage) -> dict[str, Any]:
         kept.append(Run(glyph.text, min(ends), max(ends), baseline, style.size, style.font, after_space))
         after_space = False
     heights = [y * cosine - x * sine for x in (left, right) for y in (bottom, top)]
-    runs = [[getattr(run, field) for field in run.__slots__] for run in runs_of(kept)]
-    return {"runs": runs, "bottom": min(heights), "top": max(heights), "counts": counts}
+    is_garbled = counts.pop("unnamed", 0) > len(kept) / 50
+    return Page(runs_of(kept), min(heights), max(heights), is_garbled, counts)
 
 
 def _glyphs(page: PdfTextPage, counts: Counter[str]) -> Iterator[_Glyph]:

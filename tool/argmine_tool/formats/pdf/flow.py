@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator
-from functools import cache, cached_property
+from functools import cache
 from itertools import pairwise
 from statistics import median_low
 
@@ -44,9 +44,11 @@ def paragraphs(lines: list[Line]) -> Iterator[str]:
         else:
             ordered.append(body := group)
         between = []
-    hyphens = _Hyphens(" ".join(line.text for line in lines))
+    text = " ".join(line.text for line in lines)
+    words = set(_WORD.findall(re.sub(r"\w+[-‐\xad] \w+", " ", text.lower())))  # without the words that are cut
+    language = _language(text[:5000])
     for group in ordered:
-        pieces = [hyphens.ending(line.text, following.text) for line, following in pairwise(group)]
+        pieces = [_ending(line.text, following.text, words, language) for line, following in pairwise(group)]
         yield "".join([*pieces, group[-1].text]).replace("\xad", "")
 
 
@@ -115,44 +117,36 @@ def _paragraph_breaks(lines: list[Line]) -> Iterator[bool]:
             yield had_room[index] or is_indented or space > 1.2 or (line.is_bold and not above.is_bold)
 
 
-class _Hyphens:
-    """Decides on the hyphens at the ends of a text's lines, by the text's own words and then by a word list."""
+def _ending(line: str, following: str, words: set[str], language: str | None) -> str:
+    """Return a line as it is joined to the next. The text's own `words` decide on a hyphen, and then a word list."""
+    cut, rest = re.search(r"(\w+)[-‐]$", line[-60:]), re.match(r"\w+", following)
+    if not (cut and rest):
+        is_unspaced = _UNSPACED.match(following) and _UNSPACED.match(line[-1])
+        return line if is_unspaced or re.search(r"(\xad|\S[—–/-])$", line[-2:]) else f"{line} "
+    first, second = cut[1].lower(), rest[0].lower()
+    if f"{first}-{second}" in words or not (first[-1] + second[0]).isalpha():
+        return line
+    if first + second in words:
+        return line[:-1]
+    if rest[0][0].isupper() and not (cut[1] + rest[0]).isupper():
+        return line
+    if first + second in _lexicon(language):
+        return line[:-1]
+    if second in _CONJUNCTIONS:
+        return f"{line} "
+    is_compound = all(half in _lexicon(language) for half in (first, second))
+    return line if is_compound or cut[1].isupper() != rest[0].isupper() else line[:-1]
 
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.words = set(_WORD.findall(re.sub(r"\w+[-‐\xad] \w+", " ", text.lower())))  # without the words that are cut
 
-    def ending(self, line: str, following: str) -> str:
-        """Return a line as it is joined to the next: with a space, with its hyphen, or with neither."""
-        cut, rest = re.search(r"(\w+)[-‐]$", line[-60:]), re.match(r"\w+", following)
-        if not (cut and rest):
-            is_unspaced = _UNSPACED.match(following) and _UNSPACED.match(line[-1])
-            return line if is_unspaced or re.search(r"(\xad|\S[—–/-])$", line[-2:]) else f"{line} "
-        first, second = cut[1].lower(), rest[0].lower()
-        if f"{first}-{second}" in self.words or not (first[-1] + second[0]).isalpha():
-            return line
-        if first + second in self.words:
-            return line[:-1]
-        if rest[0][0].isupper() and not (cut[1] + rest[0]).isupper():
-            return line
-        if first + second in self.lexicon:
-            return line[:-1]
-        if second in _CONJUNCTIONS:
-            return f"{line} "
-        is_compound = all(half in self.lexicon for half in (first, second))
-        return line if is_compound or cut[1].isupper() != rest[0].isupper() else line[:-1]
+def _language(text: str) -> str | None:
+    from turbohtml.detect import detect_language
 
-    @cached_property
-    def lexicon(self) -> Container[str]:
-        from turbohtml.detect import detect_language
-
-        match = detect_language(self.text[:5000])
-        language = "eng" if match.script == "Latin" and match.confidence < 1 else match.language
-        return _lexicon(_LEXICONS[language]) if language in _LEXICONS else ()
+    match = detect_language(text)
+    return "eng" if match.script == "Latin" and match.confidence < 1 else match.language
 
 
 @cache
-def _lexicon(language: str) -> Container[str]:
+def _lexicon(language: str | None) -> Container[str]:
     from spellchecker import SpellChecker
 
-    return SpellChecker(language).word_frequency.dictionary
+    return SpellChecker(_LEXICONS[language]).word_frequency.dictionary if language in _LEXICONS else ()

@@ -5,34 +5,18 @@ Most programs draw a page in the order in which it is read. That order is kept, 
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from argmine_tool.formats.pdf.runs import CELL_GAP, RIGHT_TO_LEFT, Run, gap, grouped
-from argmine_tool.formats.typography import in_font, lowered, raised
+from argmine_tool.formats.pdf.runs import CELL_GAP, Page, Run, gap, grouped
+from argmine_tool.formats.typography import lowered, raised
 
 _MOST_BLOCKS = 300  # a page with more is a map or a chart, and is left in the order in which it is drawn
 _MOST_GUTTERS = 8
 _BOLD_FONT = re.compile("bold|black|cmbx|-medi", re.IGNORECASE)
-_SYMBOL_FONT = re.compile("symbol|wingdings", re.IGNORECASE)
-
-
-@dataclass
-class Page:
-    """The runs of a page in the order in which they are drawn, and the heights of its two edges."""
-
-    runs: list[Run]
-    bottom: float
-    top: float
-
-    @property
-    def characters(self) -> int:
-        """How many characters it has."""
-        return sum(len(run.text) for run in self.runs)
 
 
 class Line(NamedTuple):
@@ -46,23 +30,6 @@ class Line(NamedTuple):
     size: float
     is_bold: bool
     cells: int
-
-
-def prepare(page: Page) -> None:
-    """Drop what is printed twice to look bold, decode symbol fonts, and mirror a page that is read from the right."""
-    lefts: dict[tuple[str, int], list[float]] = defaultdict(list)  # of the runs so far, by their text and height
-    kept = []
-    for run in page.runs:
-        twins = (left for step in (-1, 0, 1) for left in lefts[run.text, round(run.baseline) + step][-9:])
-        if not any(abs(left - run.left) < 0.15 * run.size for left in twins):
-            kept.append(run)
-            lefts[run.text, round(run.baseline)].append(run.left)
-        if font := _SYMBOL_FONT.match(run.font):  # PDFium has decoded all but the codes for private use
-            run.text = "".join(in_font(code, font[0]) if "\uf020" <= code <= "\uf0ff" else code for code in run.text)
-    page.runs = [run for run in kept if run.text.strip()]
-    if 2 * sum(len(RIGHT_TO_LEFT.findall(run.text)) for run in kept) > page.characters:
-        for run in kept:
-            run.left, run.right = -run.right, -run.left
 
 
 def usual_size(runs: Iterable[Run | Line]) -> float:

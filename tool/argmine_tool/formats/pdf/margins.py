@@ -8,8 +8,8 @@ from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
 
-from argmine_tool.formats.pdf.layout import Page, usual_size
-from argmine_tool.formats.pdf.runs import Run
+from argmine_tool.formats.pdf.layout import usual_size
+from argmine_tool.formats.pdf.runs import Page, Run, grouped
 
 _MOST_ROWS = 4  # of a header or a footer
 _PAGE_NUMBER = re.compile(
@@ -32,12 +32,7 @@ class _Row(NamedTuple):
 
 
 def _rows(page: Page) -> list[_Row]:
-    groups: list[list[Run]] = []
-    for run in sorted(page.runs, key=lambda run: -run.baseline):
-        if groups and groups[-1][0].baseline - run.baseline < 0.6 * min(run.size, groups[-1][-1].size) + 0.5:
-            groups[-1].append(run)
-        else:
-            groups.append([run])
+    groups = grouped(sorted(page.runs, key=lambda run: -run.baseline))
     return [_Row(sorted(runs, key=lambda run: run.left), runs[-1].baseline, usual_size(runs)) for runs in groups]
 
 
@@ -49,14 +44,13 @@ def drop_running_heads(pages: list[Page]) -> int:
     pitch = min(median_low(steps or [1.2 * size]), 2.6 * size)
     dropped = _heads(pages, rows, [page.top for page in pages], size, pitch)
     dropped += _heads(pages, [page[::-1] for page in rows], [page.bottom for page in pages], size, pitch)
-    _drop(pages, [run for row in dropped for run in row.runs])
+    _drop(pages, {run for row in dropped for run in row.runs})
     return len(dropped)
 
 
-def _drop(pages: list[Page], runs: list[Run]) -> None:
-    gone = set(map(id, runs))
+def _drop(pages: list[Page], gone: set[Run]) -> None:
     for page in pages:
-        page.runs = [run for run in page.runs if id(run) not in gone]
+        page.runs = [run for run in page.runs if run not in gone]
 
 
 def _signatures(row: _Row, page: int) -> Iterator[object]:
@@ -130,7 +124,7 @@ def drop_line_numbers(pages: list[Page]) -> int:
         if not strips or run.right - strips[-1][0][1].right > 1.3 * run.size:
             strips.append([])
         strips[-1].append((number, run))
-    dropped = [run for strip in strips if _numbers_lines(strip, pages) for _, run in strip]
+    dropped = {run for strip in strips if _numbers_lines(strip, pages) for _, run in strip}
     _drop(pages, dropped)
     return len(dropped)
 
@@ -140,8 +134,8 @@ def _numbers_lines(strip: list[tuple[int, Run]], pages: list[Page]) -> bool:
     steps = [int(b.text) - int(a.text) for (page, a), (other, b) in pairwise(strip) if page == other]
     if not steps or (step := median_low(steps)) not in (1, 2, 3, 5, 10) or steps.count(step) < 0.8 * len(steps):
         return False
-    middle, members = median_low((run.left + run.right) / 2 for _, run in strip), {id(run) for _, run in strip}
-    others = {page: [run for run in pages[page].runs if id(run) not in members] for page in {page for page, _ in strip}}
+    middle, members = median_low((run.left + run.right) / 2 for _, run in strip), {run for _, run in strip}
+    others = {page: [run for run in pages[page].runs if run not in members] for page in {page for page, _ in strip}}
     if sum(run.left < middle < run.right for runs in others.values() for run in runs) > 0.1 * len(strip):
         return False
     beside = [

@@ -3,19 +3,24 @@
 import math
 import re
 import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from statistics import median_low
 
-RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")  # without digits
+from argmine_tool.formats.typography import in_font
+
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")  # without digits
 _COMBINING = "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328"
 _ACCENTS = dict(zip("`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛", _COMBINING, strict=True))
 _BRACKETS = {bracket: pair for pair in ("()", "[]", "{}") for bracket in pair}
+_SYMBOL_FONT = re.compile("symbol|wingdings", re.IGNORECASE)
 _SPACE = 0.11  # ems beyond the usual gap between letters, from which a gap separates two words
 CELL_GAP = 0.75  # ems, from which a gap may separate two columns
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Run:
     """Characters of one size that stand close together on one baseline. Places are in points, from the bottom left."""
 
@@ -28,16 +33,42 @@ class Run:
     after_space: bool
 
 
+@dataclass
+class Page:
+    """The runs of a page in the order in which they are drawn, the heights of its two edges, and what was left out."""
+
+    runs: list[Run]
+    bottom: float
+    top: float
+    is_garbled: bool
+    omitted: Counter[str]
+
+
 def runs_of(glyphs: list[Run]) -> list[Run]:
-    """Join the characters of a page, each given as a run of its own."""
-    from_right = 2 * sum(bool(RIGHT_TO_LEFT.match(glyph.text)) for glyph in glyphs) > len(glyphs)
+    """Join the characters of a page, each given as a run of its own. A page that is read from the right is mirrored."""
+    from_right = 2 * sum(bool(_RIGHT_TO_LEFT.match(glyph.text)) for glyph in glyphs) > len(glyphs)
     runs = []
     for line in grouped(glyphs):
         line = _with_accents(line)
-        if any(RIGHT_TO_LEFT.match(glyph.text) for glyph in line):
+        if any(_RIGHT_TO_LEFT.match(glyph.text) for glyph in line):
             line = _in_logical_order(line, from_right)
         runs += _joined(line)
-    return runs
+    for run in runs:
+        if font := _SYMBOL_FONT.match(run.font):  # PDFium has decoded all but the codes for private use
+            run.text = "".join(in_font(code, font[0]) if "\uf020" <= code <= "\uf0ff" else code for code in run.text)
+        if from_right:
+            run.left, run.right = -run.right, -run.left
+    return list(_without_twins(run for run in runs if run.text.strip()))
+
+
+def _without_twins(runs: Iterable[Run]) -> Iterator[Run]:
+    """Drop what is printed twice to look bold."""
+    lefts: dict[tuple[str, int], list[float]] = defaultdict(list)  # of the runs so far, by their text and height
+    for run in runs:
+        twins = (left for step in (-1, 0, 1) for left in lefts[run.text, round(run.baseline) + step][-9:])
+        if not any(abs(left - run.left) < 0.15 * run.size for left in twins):
+            lefts[run.text, round(run.baseline)].append(run.left)
+            yield run
 
 
 def gap(first: Run, second: Run) -> float:
@@ -67,7 +98,7 @@ def _is_initial(run: Run, following: Run) -> bool:
 def _with_accents(line: list[Run]) -> list[Run]:
     """Put on its letter each accent that is drawn as a character of its own, as by TeX, and each vowel point."""
     for index, accent in enumerate(line):
-        is_point = RIGHT_TO_LEFT.match(accent.text) and unicodedata.combining(accent.text[0])
+        is_point = _RIGHT_TO_LEFT.match(accent.text) and unicodedata.combining(accent.text[0])
         if accent.text in _ACCENTS or is_point:
             middle = (accent.left + accent.right) / 2
             for letter in line[max(0, index - 100) : index + 100]:
@@ -88,7 +119,7 @@ def _in_logical_order(line: list[Run], from_right: bool) -> list[Run]:
     line.reverse()
     line.sort(key=lambda glyph: (glyph.left + glyph.right) * (-1 if from_right else 1))
     kinds = "".join(
-        "R" if RIGHT_TO_LEFT.match(text) else "L" if text.isalpha() else "0" if text.isdigit() else text[0]
+        "R" if _RIGHT_TO_LEFT.match(text) else "L" if text.isalpha() else "0" if text.isdigit() else text[0]
         for text in (glyph.text for glyph in line)
     )
     # Words of the other direction are turned round, and on a line from the right so are numbers.
@@ -113,7 +144,7 @@ def _joined(line: list[Run]) -> list[Run]:
     runs, gaps = line[:1], [max(0, gap(*pair)) for pair in pairwise(line)]
     for index, glyph in enumerate(line[1:]):
         run = runs[-1]
-        if gaps[index] > _SPACE * glyph.size and run.size == glyph.size and not RIGHT_TO_LEFT.match(glyph.text):
+        if gaps[index] > _SPACE * glyph.size and run.size == glyph.size and not _RIGHT_TO_LEFT.match(glyph.text):
             glyph.after_space |= gaps[index] > median_low(gaps[max(0, index - 4) : index + 5]) + _SPACE * glyph.size
         if (
             (run.size, run.font) == (glyph.size, glyph.font)

@@ -7,29 +7,31 @@ in a comment of the type ``Attributes``, which holds a JSON object.
 import json
 import re
 import unicodedata
-from bisect import bisect_right
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import cache
-from itertools import pairwise, product
+from functools import cache, partial
+from itertools import accumulate, count, pairwise, product
 from typing import NamedTuple
 
 from argmine.corpora.readers import error_at
 from argmine.document import Component, Document, Relation, Span, spanned, squeezed
 from argmine.errors import InputError
-from argmine_tool.formats import Context, lines_of
+from argmine_tool.formats import Context, brat_configuration, count_changes, lines_of
 from argmine_tool.formats.brat_configuration import CONFIGURATION, Declaration, declarations
 
-OTHER_LINES = "brat_lines"  # the metadata entry for events, equivalences and normalisations, kept as they stand
-LINKED, UNDERCUTS, ROLES = "LinkedWith", "TargetsRelation", "brat_roles"  # attributes of a relation
+_OTHER_LINES = "brat_lines"  # the metadata entry for events, equivalences and normalisations, kept as they stand
+_LINKED, _UNDERCUTS, _ROLES = "LinkedWith", "TargetsRelation", "brat_roles"  # attributes of a relation
 
 _SPAN = re.compile(r"([^\s#]\S*)\s+(\S+) +(\d{1,12} +\d{1,12}(?:; *\d{1,12} +\d{1,12})*)(?:[\t ](.*))?")
 _RELATION = re.compile(r"(\S+)\s+(\S+) +([^\s:]+):(\S+) +([^\s:]+):(\S+)\s*")
 _REMARK = re.compile(r"\S+\s+(\S+) +(\S+)(?:[\t ](.*))?")
 _JOINT = re.compile(r"(?<=[^\r\n])\ufeff(?=[A-Z#*]\d*\t)")  # where a file was appended to one without a last line end
-BREAKS = "\n\r\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"  # brat ends a line of the .ann file at each of these
-BREAK = re.compile(f"[{BREAKS}]")
+_BREAKS = "\n\r\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"  # brat ends a line of the .ann file at each of these
+_BREAK = re.compile(f"[{_BREAKS}]")
+_PIECE = re.compile(f"[^{_BREAKS}]+")
+_CODECS = {"utf-32-le": 4, "utf-16-le": 2, "utf-8": 1}  # with the bytes in each unit that a tool may count
 _SOURCE_ROLES = ("arg1", "from", "source", "src", "origin")
 
 
@@ -97,11 +99,11 @@ def read(annotations: str, context: Context) -> list[Document]:
     lines = _Lines(annotations, context.omitted)
     components = []
     for quote, fragments in zip(lines.quotes, _place(lines.quotes, text), strict=True):
-        spans, notes = joined(text, fragments), tuple(lines.notes[quote.id])
+        spans, notes = _joined(text, fragments), tuple(lines.notes[quote.id])
         components.append(
             Component(quote.id, quote.type, spanned(text, spans), spans, lines.attributes[quote.id], notes)
         )
-    metadata = {OTHER_LINES: "\n".join(lines.others)} if lines.others else {}
+    metadata = {_OTHER_LINES: "\n".join(lines.others)} if lines.others else {}
     document = Document(context.name, text, tuple(components), tuple(_relations(lines, context)), metadata)
     if empty := [component.id for component in components if not component.spans]:
         document = document.without(empty)
@@ -125,12 +127,12 @@ def _relations(lines: _Lines, context: Context) -> Iterator[Relation]:
                 declared().add(forward)  # roles that are not declared keep the order of their first line
             else:
                 arguments.reverse()
-            lines.attributes[name][ROLES] = " ".join(role for role, _ in arguments)
+            lines.attributes[name][_ROLES] = " ".join(role for role, _ in arguments)
         ends[name] = [end for _, end in arguments]
 
     for _, link in lines.links:
         (source, target), attributes = ends[link[1]], lines.attributes[link[1]]
-        group, undercut = attributes.pop(LINKED, None), attributes.pop(UNDERCUTS, None)
+        group, undercut = attributes.pop(_LINKED, None), attributes.pop(_UNDERCUTS, None)
         if undercut in ends and ends[undercut][0] == target:
             target = undercut
         elif undercut is not None:
@@ -174,23 +176,15 @@ def _countings(text: str) -> Iterator[Callable[[int], int]]:
     """Yield each way in which a tool may have counted, as a map from its offsets to ours; brat's own way first."""
     yield lambda offset: offset
     # A line end may count as it was saved, as one or as two; any other character as one, in UTF-16 units or in bytes.
-    for line_end, (codec, unit) in product((None, 1, 2), (("utf-32-le", 4), ("utf-16-le", 2), ("utf-8", 1))):
-        offsets, surplus = [0], [0]  # from each of the tool's offsets on, how far it is ahead of ours
-        for odd in re.finditer(r"\r\n|[\r\n]|[^\0-\x7f]", text):
-            width = line_end if line_end and odd[0][0] in "\r\n" else len(odd[0].encode(codec)) // unit
-            if width != len(odd[0]):
-                surplus.append(surplus[-1] + width - len(odd[0]))
-                offsets.append(odd.end() + surplus[-1])
-        for mark in (0, len("\ufeff".encode(codec)) // unit):
-
-            def ours(offset: int, mark: int = mark, offsets: list[int] = offsets, surplus: list[int] = surplus) -> int:
-                offset = max(offset - mark, 0)
-                return offset - surplus[bisect_right(offsets, offset) - 1]
-
-            yield ours
+    for line_end, (codec, unit), mark in product((None, 1, 2), _CODECS.items(), ("", "\ufeff")):
+        width = {each: len(each.encode(codec)) // unit for each in {mark, *text}}
+        if line_end:
+            width |= {"\r": line_end, "\n": line_end, "\0": 0}
+        characters = text.replace("\r\n", "\0\n") if line_end else text  # no text that is read holds a NUL
+        yield partial(bisect_left, list(accumulate(map(width.__getitem__, characters), initial=width[mark])))
 
 
-def joined(text: str, fragments: list[Span]) -> tuple[Span, ...]:
+def _joined(text: str, fragments: list[Span]) -> tuple[Span, ...]:
     """Join fragments that overlap, and those that only a line break separates, since brat cuts a span there."""
     fragments = [(start, end) for start, end in fragments if start < end]
     if any(second[0] < first[1] for first, second in pairwise(sorted(fragments))):
@@ -198,8 +192,76 @@ def joined(text: str, fragments: list[Span]) -> tuple[Span, ...]:
     spans = fragments[:1]
     for start, end in fragments[1:]:
         before, gap = spans[-1], text[spans[-1][1] : start]
-        if before[0] <= start < before[1] or (gap.isspace() and BREAK.search(gap)):
+        if before[0] <= start < before[1] or (gap.isspace() and _BREAK.search(gap)):
             spans[-1] = before[0], max(before[1], end)
         else:
             spans.append((start, end))
     return tuple(spans)
+
+
+def write(document: Document, omitted: Counter[str]) -> str:
+    """Write the .ann file. The text goes beside it."""
+    text = document.text
+    kept = document.without(each.id for each in document.components if not spanned(text, each.spans).strip())
+    ids = _ids(kept)
+    # The other lines name spans by their ids, so they hold only while those stay.
+    others = document.metadata.get(_OTHER_LINES, "") if all(old == new for old, new in ids.items()) else ""
+    taken = {line.split()[0] for line in lines_of(others) if line.strip()}
+    attribute_ids, comment_ids = _free_ids("A", taken), _free_ids("#", taken)
+    lines = []
+
+    def add_remarks(owner: Component | Relation, attributes: Mapping[str, str]) -> None:
+        if attributes:
+            as_json = _BREAK.sub(lambda odd: f"\\u{ord(odd[0]):04x}", json.dumps(attributes, ensure_ascii=False))
+            lines.append(f"{next(comment_ids)}\tAttributes {ids[owner.id]}\t{as_json}")
+        lines.extend(f"{next(comment_ids)}\tAnnotatorNotes {ids[owner.id]}\t{_BREAK.sub(' ', n)}" for n in owner.notes)
+
+    for component in kept.components:
+        pieces = [piece for span in _joined(text, sorted(component.spans)) for piece in _PIECE.finditer(text, *span)]
+        offsets = ";".join(f"{piece.start()} {piece.end()}" for piece in pieces)
+        lines.append(f"{ids[component.id]}\t{_label(component.type)} {offsets}\t{' '.join(each[0] for each in pieces)}")
+        free_text = {}
+        for key, value in component.attributes.items():
+            if key == _label(key) and re.fullmatch(r"[^\s,|<>\0]*", value):
+                lines.append(f"{next(attribute_ids)}\t{key} {ids[component.id]} {value}".rstrip())
+            else:
+                free_text[key] = value
+        add_remarks(component, free_text)
+    for link in kept.links(to_partner=False):
+        relation = link.relation
+        attributes = {key: value for key, value in relation.attributes.items() if key not in (_LINKED, _UNDERCUTS)}
+        has_roles = re.fullmatch(r"([\w-]+) (?!\1$)[\w-]+", attributes.get(_ROLES, ""))
+        first, second = attributes.pop(_ROLES).split() if has_roles else ("Arg1", "Arg2")
+        if relation.group is not None:
+            attributes[_LINKED] = ids[relation.group]
+        if link.target != relation.target:
+            attributes[_UNDERCUTS] = ids[relation.target]
+        lines.append(
+            f"{ids[relation.id]}\t{_label(relation.type)} {first}:{ids[link.source]} {second}:{ids[link.target]}"
+        )
+        add_remarks(relation, attributes)
+
+    annotations = "".join(f"{line}\n" for line in (*lines, others) if line)
+    configuration = brat_configuration.write(brat_configuration.needed_by(annotations))
+    context = Context(document.id, text_beside=lambda: text, nearest=lambda name: configuration)
+    count_changes(document, read(annotations, context)[0], ids, omitted)
+    return annotations
+
+
+def _label(label: str) -> str:
+    """Spell a label as brat's configuration can declare it."""
+    return re.sub(r"[^\w-]|^-", "_", label) or "_"
+
+
+def _ids(document: Document) -> dict[str, str]:
+    """Give new ids where brat needs them: T and a number for a span, R and a number for a relation."""
+    ids: dict[str, str] = {}
+    taken = {part.id for part in document.components + document.relations}
+    for letter, parts in (("T", document.components), ("R", document.relations)):
+        free = _free_ids(letter, taken)
+        ids |= {part.id: part.id if re.fullmatch(rf"{letter}[0-9][\w.-]*", part.id) else next(free) for part in parts}
+    return ids
+
+
+def _free_ids(letter: str, taken: set[str]) -> Iterator[str]:
+    return (name for number in count(1) if (name := f"{letter}{number}") not in taken)
