@@ -236,7 +236,8 @@ class Session:
         document, attributes = self.document, component.attributes
         if name not in (component.type, *self._types_with_stance):
             attributes = corrections.without_stance(component)
-            if (link := self.items.get(f"stance of {component.id}")) and name != "MajorClaim":
+            link = next((each for each in document.stances() if each.source == component.id), None)
+            if link and name != "MajorClaim":
                 label = self._default_label(link.type)
                 document = corrections.add_relation(document, component, link.target, label, **{UNCHECKED: "stance"})
         self._commit(corrections.confirm(document, component.id, type=name, attributes=attributes))

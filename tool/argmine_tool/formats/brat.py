@@ -13,7 +13,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, partial
 from itertools import accumulate, count, pairwise, product
-from typing import NamedTuple
 
 from argmine.corpora.readers import error_at
 from argmine.document import Component, Document, Relation, Span, spanned, squeezed
@@ -24,7 +23,8 @@ from argmine_tool.formats.brat_configuration import CONFIGURATION, Declaration, 
 _OTHER_LINES = "brat_lines"  # the metadata entry for events, equivalences and normalisations, kept as they stand
 _LINKED, _UNDERCUTS, _ROLES = "LinkedWith", "TargetsRelation", "brat_roles"  # attributes of a relation
 
-_SPAN = re.compile(r"([^\s#]\S*)\s+(\S+) +(\d{1,12} +\d{1,12}(?:; *\d{1,12} +\d{1,12})*)(?:[\t ](.*))?")
+_OFFSETS = r"\d{1,12} +\d{1,12}(?:; *\d{1,12} +\d{1,12})*"
+_SPAN = re.compile(rf"(?P<id>[^\s#]\S*)\s+(?P<type>\S+) +(?P<offsets>{_OFFSETS})(?P<words>[\t ].*|)")
 _RELATION = re.compile(r"(\S+)\s+(\S+) +([^\s:]+):(\S+) +([^\s:]+):(\S+)\s*")
 _REMARK = re.compile(r"\S+\s+(\S+) +(\S+)(?:[\t ](.*))?")
 _JOINT = re.compile(r"(?<=[^\r\n])\ufeff(?=[A-Z#*]\d*\t)")  # where a file was appended to one without a last line end
@@ -35,21 +35,11 @@ _CODECS = {"utf-32-le": 4, "utf-16-le": 2, "utf-8": 1}  # with the bytes in each
 _SOURCE_ROLES = ("arg1", "from", "source", "src", "origin")
 
 
-class _Quote(NamedTuple):
-    """A line that marks a span, with its offsets as the annotation tool counted them."""
-
-    line: int
-    id: str
-    type: str
-    offsets: list[Span]
-    words: str
-
-
 class _Lines:
     """The lines of an .ann file, sorted by kind. Attributes and notes are listed under the id that they belong to."""
 
     def __init__(self, annotations: str, omitted: Counter[str]) -> None:
-        self.quotes: list[_Quote] = []
+        self.quotes: dict[int, re.Match[str]] = {}  # the lines that mark spans, by their number
         self.others: list[str] = []
         self.attributes: dict[str, dict[str, str]] = defaultdict(dict)
         self.notes: dict[str, list[str]] = defaultdict(list)
@@ -59,8 +49,7 @@ class _Lines:
             if line.startswith(("A", "M", "#")) and not (_SPAN.fullmatch(line) and line.split()[2].isdecimal()):
                 remarks.append((number, line))
             elif match := _SPAN.fullmatch(line):
-                offsets = [(int(start), int(end)) for start, end in map(str.split, match[3].split(";"))]
-                self.quotes.append(_Quote(number, match[1], match[2], offsets, match[4] or ""))
+                self.quotes[number] = match
             elif line.startswith(("E", "N", "*")):
                 self.others.append(line)
             elif match := _RELATION.fullmatch(line):
@@ -72,7 +61,7 @@ class _Lines:
         self.links = [(number, link) for number, link in links if foreign.isdisjoint(link.group(4, 6))]
         self.others += [link[0] for _, link in links if not foreign.isdisjoint(link.group(4, 6))]
         foreign = {line.split()[0] for line in self.others}
-        self.ids = {quote.id for quote in self.quotes} | {link[1] for _, link in self.links}
+        self.ids = {quote["id"] for quote in self.quotes.values()} | {link[1] for _, link in self.links}
         for number, line in remarks:
             if (match := _REMARK.fullmatch(line)) and match[2] in self.ids:
                 self._add_remark(line[0] == "#", match[1], match[2], match[3] or "", omitted)
@@ -98,11 +87,10 @@ def read(annotations: str, context: Context) -> list[Document]:
         raise InputError("its text, a .txt file of the same name, is not beside it")
     lines = _Lines(annotations, context.omitted)
     components = []
-    for quote, fragments in zip(lines.quotes, _place(lines.quotes, text), strict=True):
-        spans, notes = _joined(text, fragments), tuple(lines.notes[quote.id])
-        components.append(
-            Component(quote.id, quote.type, spanned(text, spans), spans, lines.attributes[quote.id], notes)
-        )
+    for quote, fragments in zip(lines.quotes.values(), _place(lines.quotes, text), strict=True):
+        name, spans = quote["id"], _joined(text, fragments)
+        remarks = lines.attributes[name], tuple(lines.notes[name])
+        components.append(Component(name, quote["type"], spanned(text, spans), spans, *remarks))
     metadata = {_OTHER_LINES: "\n".join(lines.others)} if lines.others else {}
     document = Document(context.name, text, tuple(components), tuple(_relations(lines, context)), metadata)
     if empty := [component.id for component in components if not component.spans]:
@@ -143,26 +131,25 @@ def _relations(lines: _Lines, context: Context) -> Iterator[Relation]:
         yield Relation(link[1], source, target, link[2], group, attributes, tuple(lines.notes[link[1]]))
 
 
-def _place(quotes: list[_Quote], text: str) -> list[list[Span]]:
+def _place(quotes: dict[int, re.Match[str]], text: str) -> list[list[Span]]:
     """Place all spans by the first way of counting under which each covers the words that its line quotes."""
-    furthest = 0
+    offsets = {line: [pair.split() for pair in quote["offsets"].split(";")] for line, quote in quotes.items()}
+    furthest = 0  # the last line at which a way of counting has failed
     for counting in _countings(text):
         placed = []
-        for quote in quotes:
-            spans = [(counting(start), counting(end)) for start, end in quote.offsets]
-            if not all(0 <= start <= end <= len(text) for start, end in spans):
-                break
-            if quote.words.strip() and _letters(spanned(text, spans)) != _letters(quote.words):
+        for line, quote in quotes.items():
+            spans = [(counting(int(start)), counting(int(end))) for start, end in offsets[line]]
+            is_inside = all(0 <= start <= end <= len(text) for start, end in spans)
+            if not is_inside or _letters(quote["words"]) not in ("", _letters(spanned(text, spans))):
+                furthest = max(furthest, line)
                 break
             placed.append(spans)
         else:
             return placed
-        furthest = max(furthest, len(placed))
-    quote = quotes[furthest]
-    found = spanned(text, quote.offsets)
+    quote, found = quotes[furthest], spanned(text, [(int(start), int(end)) for start, end in offsets[furthest]])
     raise error_at(
-        quote.line,
-        f"{quote.id} quotes {quote.words[:60]!r}, but the text there reads {found[:60]!r}; "
+        furthest,
+        f"{quote['id']} quotes {quote['words'][1:61]!r}, but the text there reads {found[:60]!r}; "
         "was the text edited after it was annotated, or does it need --encoding?",
     )
 

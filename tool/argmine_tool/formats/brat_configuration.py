@@ -40,7 +40,8 @@ def needed_by(annotations: str) -> set[Declaration]:
 
 def write(declarations: set[Declaration]) -> str:
     """Write a configuration under which any span may overlap, take any attribute, and be related to any other."""
-    entities, relations, values = [], ["<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>"], defaultdict(list)
+    entities, relations = [], ["<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>"]
+    values: dict[str, list[str]] = defaultdict(list)
     for section, label, detail in sorted(declarations):
         if section == "entities":
             entities.append(label)

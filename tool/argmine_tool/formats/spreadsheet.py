@@ -52,14 +52,11 @@ def read(text: str, context: Context) -> list[Document]:
             f"The first line is {next(lines_of(text.lstrip()), '').strip()[:200]!r}"
         )
     separator, columns, start, end = header
-    matches = [each.name for each in columns if each.name == wanted] or [
-        each.name for each in columns if wanted in each
-    ]
-    if len(matches) > 1:
+    named = [each.name for each in columns if wanted == each.name]
+    if len(matches := named or [each.name for each in columns if wanted in each]) > 1:
         raise InputError(f"several columns are named {wanted!r}; give one's full name, or rename it: {matches}")
-    omitted["left out lines above the header"] += sum(
-        bool(re.search(r"\w", line)) for line in islice(lines_of(text), start)
-    )
+    titles = [line for line in islice(lines_of(text), start) if re.search(r"\w", line)]
+    omitted["left out lines above the header"] += len(titles)
     keys, rows = list(_distinct([column.name for column in columns])), []
     for line, row in _rows(text, separator, end, len(columns)):
         if any(cell.strip() for cell in row[len(columns) :]):
@@ -165,14 +162,11 @@ def _with_choices(row: Record, columns: dict[str, _Column], text_key: str) -> Re
     record: Record = {}
     for key, cell in row.items():
         question, label = columns[key]
-        if label and question != text_key != key and _is_ticked(cell, label):
+        is_ticked = label and normalize("NFKC", field_name(cell)).rstrip(".") == normalize("NFKC", label).rstrip(".")
+        if is_ticked and text_key not in (question, key):
             key = question
         record[key] = f"{record[key]}; {cell}" if key in record else cell
     return record
-
-
-def _is_ticked(cell: str, label: str) -> bool:
-    return len({normalize("NFKC", each).rstrip(".") for each in (field_name(cell), label)}) == 1
 
 
 def _further_header_rows(rows: list[Record], wanted: str) -> int:

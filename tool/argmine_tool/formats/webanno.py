@@ -16,7 +16,7 @@ from argmine.errors import InputError
 from argmine_tool.formats import Context, lines_of
 
 _LAYER = re.compile(r"#T_(SP|RL|CH)=([^|]*)\|?(.*)")
-_ROW = re.compile(r"(\d+-\d+(?:\.\d+)?)\t(\d{1,12})-(\d{1,12})\t([^\t]*)\t?(.*)")
+_ROW = re.compile(r"(?P<id>\d+-\d+(\.\d+)?)\t(?P<start>\d{1,12})-(?P<end>\d{1,12})\t(?P<token>[^\t]*)\t?(?P<cells>.*)")
 _VALUE = re.compile(r"((?:\\.|[^\\|\[])*)(?:\[(\d+)(?:_(\d+))?\])?(?:\||$)")
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
 _LINGUISTIC = re.compile(r"dkpro\.core\.api\.(?!ner\.)")  # the built-in layers, such as lemmas and dependencies
@@ -24,20 +24,13 @@ _LABEL_FEATURES = ("label", "component", "relation", "type", "value", "category"
 _VERSION_2 = re.compile(r"\s*# ?(webanno|de\.tudarmstadt)\.\S+ \||(?:\s*+#.*+)?\s*+#id=\d+\s+#text=")
 _LONGEST_GAP = 100_000  # characters between all sentences together, beyond the file's own length
 
+_Values = dict[str, re.Match[str]]  # by feature: its value, and the numbers in its brackets
+
 
 class _Layer(NamedTuple):
     kind: str  # SP for spans, RL for relations, CH for chains
     name: str
     features: list[str]
-
-
-class _Row(NamedTuple):
-    line: int
-    id: str
-    start: int  # in UTF-16 units
-    end: int
-    token: str
-    cells: list[str]
 
 
 def recognise(text: str) -> bool:
@@ -55,15 +48,13 @@ def read(content: str, context: Context) -> list[Document]:
     doubles = [found.start() + number for number, found in enumerate(re.finditer("[^\0-\uffff]", text))]
     spans: dict[tuple[str, str], list] = {}  # by layer and by number, or by row if the span has no number
     arrows = []
-    for row in rows:
-        start, end = (offset - bisect_left(doubles, offset) for offset in (row.start, row.end))
-        if text[start:end] not in (row.token, _unescaped(row.token)):
-            raise error_at(
-                row.line, f"the token is {row.token!r}, but the text at its offsets is {text[start:end][:60]!r}"
-            )
-        for layer, values in _annotations(row, layers, context.omitted):
+    for line, row in rows.items():
+        start, end = (offset - bisect_left(doubles, offset) for offset in map(int, row.group("start", "end")))
+        if (found := text[start:end]) not in (row["token"], _unescaped(row["token"])):
+            raise error_at(line, f"the token is {row['token']!r}, but the text at its offsets is {found[:60]!r}")
+        for layer, values in _annotations(line, row["cells"], layers, context.omitted):
             if layer.kind == "SP":
-                key = layer.name, next(iter(values.values()))[2] or row.id
+                key = layer.name, next(iter(values.values()))[2] or row["id"]
                 span = spans.setdefault(key, [start, end, layer, values])
                 span[:2] = min(span[0], start), max(span[1], end)
             else:
@@ -81,7 +72,7 @@ def read(content: str, context: Context) -> list[Document]:
         source_row, source, target = values.pop(layer.features[-1]).groups("0")
         bases = [layer.features[-1].removeprefix("BT_"), *(each.name for each in layers)]  # it may join any two layers
         ends = []
-        for number, place in ((source, source_row), (target, row.id)):
+        for number, place in ((source, source_row), (target, row["id"])):
             keys = [(base, place if number == "0" else number) for base in bases]
             ends += [components.get(key) for key in keys if key in spans][:1]
         if len(ends) == 2 and ends[0] and ends[1]:
@@ -91,32 +82,30 @@ def read(content: str, context: Context) -> list[Document]:
     return [Document(context.name, text, tuple(components.values()), tuple(relations))]
 
 
-def _parse(content: str) -> tuple[list[_Layer], list[_Row], str]:
-    """Return the layers, the rows and the text. The file tells only how long the space between two sentences is."""
-    layers, rows, pieces, sentence, length = [], [], [], [], 0
+def _parse(content: str) -> tuple[list[_Layer], dict[int, re.Match[str]], str]:
+    """Return the layers, the rows by line, and the text. Of the space between sentences only the length is known."""
+    layers, rows, pieces, sentence, length = [], {}, [], [], 0
     for number, line in enumerate((line.rstrip("\r\n") for line in lines_of(content)), 1):
         if layer := _LAYER.match(line.strip()):
             layers.append(_Layer(layer[1], layer[2], layer[3].split("|")))
         elif line.startswith("#Text="):
             sentence.append(_unescaped(line.removeprefix("#Text=").rstrip("\t")))
         elif row := _ROW.fullmatch(line):
-            rows.append(_Row(number, row[1], int(row[2]), int(row[3]), row[4], row[5].split("\t")))
+            rows[number], start = row, int(row["start"])
             if sentence:
-                if not length <= rows[-1].start <= len(content) + _LONGEST_GAP:
+                if not length <= start <= len(content) + _LONGEST_GAP:
                     raise error_at(number, "the sentence does not begin soon after the one before it")
-                gap, words = rows[-1].start - length, "\n".join(sentence)
+                gap, words = start - length, "\n".join(sentence)
                 pieces += [" " if gap == 1 else "\n" * gap, words]
-                length, sentence = rows[-1].start + len(words.encode("utf-16-le")) // 2, []
+                length, sentence = start + len(words.encode("utf-16-le")) // 2, []
         elif line.strip() and not line.startswith("#"):
             raise error_at(number, "expected '#Text=' or a row such as '1-2<tab>5-9<tab>token<tab>_'")
     return layers, rows, "".join(pieces)
 
 
-def _annotations(
-    row: _Row, layers: list[_Layer], omitted: Counter[str]
-) -> Iterator[tuple[_Layer, dict[str, re.Match[str]]]]:
+def _annotations(line: int, row: str, layers: list[_Layer], omitted: Counter[str]) -> Iterator[tuple[_Layer, _Values]]:
     """Yield each span and relation of a row, with the value of each of its features."""
-    cells = iter(row.cells)
+    cells = iter(row.split("\t"))
     for layer in layers:
         columns = [next(cells, "").strip() or "_" for _ in layer.features]
         if set(columns) == {"_"}:
@@ -127,16 +116,14 @@ def _annotations(
         stacks = [[value for value in _VALUE.finditer(column) if value[0]] for column in columns]
         for depth in range(max(map(len, stacks))):
             if layer.kind == "RL" and depth >= len(stacks[-1]):
-                raise error_at(row.line, "a relation lacks the row of its source")
+                raise error_at(line, "a relation lacks the row of its source")
             values = {name: stack[depth] for name, stack in zip(layer.features, stacks, strict=True) if stack[depth:]}
             yield layer, values
     if any(cell.strip() not in ("", "_") for cell in cells):
-        raise error_at(row.line, "the row has more columns than the header declares")
+        raise error_at(line, "the row has more columns than the header declares")
 
 
-def _label_and_attributes(
-    layer: _Layer, values: dict[str, re.Match[str]], omitted: Counter[str]
-) -> tuple[str, dict[str, str]]:
+def _label_and_attributes(layer: _Layer, values: _Values, omitted: Counter[str]) -> tuple[str, dict[str, str]]:
     """Take one feature for the label, or else the layer's name, and the others for attributes."""
     attributes = {name: _unescaped(value[1]) for name, value in values.items() if value[1] not in ("_", "*")}
     names = []

@@ -167,19 +167,18 @@ def _apply_styles(page: "Element") -> tuple[list["Element"], list["Element"]]:
 
 
 def _hides(style: "ComputedStyle", element: "Element") -> bool:
-    def value(name: str) -> str:
-        return style[name].lower()
+    value = {name: style[name].lower() for name in style}
 
     def is_at_most(name: str, most: float) -> bool:
-        number = re.match(r"-?\d*\.?\d+", value(name))
+        number = re.match(r"-?\d*\.?\d+", value[name])
         return number is not None and float(number[0]) <= most
 
     return (
-        value("display") == "none"
-        or value("visibility") in ("hidden", "collapse")
-        or (value("position") != "static" and (is_at_most("left", -999) or is_at_most("top", -999)))
-        or (value("overflow-y") == "hidden" and is_at_most("max-height", 0))
-        or (value("overflow-y") == "hidden" and value("position") == "absolute" and value("height") in ("0", "1px"))
+        value["display"] == "none"
+        or value["visibility"] in ("hidden", "collapse")
+        or (value["position"] != "static" and (is_at_most("left", -999) or is_at_most("top", -999)))
+        or (value["overflow-y"] == "hidden" and is_at_most("max-height", 0))
+        or (value["overflow-y"] == "hidden" and value["position"] == "absolute" and value["height"] in ("0", "1px"))
         or (is_at_most("font-size", 0) and not element.select_one("*"))  # else its children set sizes of their own
         or (is_at_most("opacity", 0) and not element.closest("[data-aos]") and not element.select_one("h1, p + p"))
     )

@@ -27,7 +27,7 @@ def read(data: bytes, context: Context) -> list[Document]:
     """Read the sheet that the user named, or else the only one that has the text column."""
     if not data:
         raise InputError("it is empty")
-    sheets = dict(worker.run(f"{__name__}:as_csv", data))
+    sheets = dict(worker.run(f"{__name__}:as_csv", data, "workbook"))
     if context.sheet:
         chosen = [name for name in sheets if name.casefold() == context.sheet.casefold()]
     else:
@@ -42,12 +42,14 @@ def read(data: bytes, context: Context) -> list[Document]:
 
 def as_csv(data: bytes) -> Iterator[tuple[str, str]]:
     """Yield the name and the CSV of each sheet. This runs in the worker process."""
-    try:
-        yield from ((name, _csv(rows)) for name, rows in _sheets(data))
-    except InputError:
-        raise
-    except Exception as error:  # the libraries raise errors of every class on a damaged file
-        raise InputError(f"it is not a workbook, or is damaged or locked; save it as .xlsx ({error})") from error
+    if data.startswith(b"PK"):  # the content chooses the reader, since exports often have the wrong extension
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_FILE_BYTES:
+            raise InputError(f"it unpacks to more than the limit of {MAX_FILE_BYTES >> 20} MB; split it")
+        sheets = _ods(archive) if "content.xml" in archive.namelist() else _xlsx(data)
+    else:
+        sheets = _xls(data)
+    return ((name, _csv(rows)) for name, rows in sheets)
 
 
 def _csv(rows: Iterator[list[str]]) -> str:
@@ -64,16 +66,6 @@ def _csv(rows: Iterator[list[str]]) -> str:
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(row + [""] * (width - len(row)) for row in table[1:])
     return text.getvalue()
-
-
-def _sheets(data: bytes) -> Sheets:
-    """Choose the reader by the content, since exports often have the wrong extension."""
-    if not data.startswith(b"PK"):
-        return _xls(data)
-    archive = zipfile.ZipFile(io.BytesIO(data))
-    if sum(entry.file_size for entry in archive.infolist()) > MAX_FILE_BYTES:
-        raise InputError(f"it unpacks to more than the limit of {MAX_FILE_BYTES >> 20} MB; split it")
-    return _ods(archive) if "content.xml" in archive.namelist() else _xlsx(data)
 
 
 def _shown(value: Any, number_format: str, date1904: bool = False) -> str:

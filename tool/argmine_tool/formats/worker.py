@@ -28,14 +28,14 @@ _ONE_AT_A_TIME = threading.Lock()
 _deadlines: dict[str, float] = {}  # in the worker: the processor time by which the file, and its page, must be read
 
 
-def run(function: str, data: bytes) -> list[Any]:
-    """Return what a generator, named as ``module:function``, yields when it is given a file's content."""
+def run(function: str, data: bytes, kind: str) -> list[Any]:
+    """Return what a generator, named as ``module:function``, yields for a file of some `kind`, such as ``PDF``."""
     with _ONE_AT_A_TIME:
         process, answer = _process(os.getpid()), "it is damaged, or unpacks to more than the memory holds"
         assert process.stdin and process.stdout
         try:
             with suppress(BrokenPipeError, EOFError, pickle.UnpicklingError):  # the process has crashed
-                pickle.dump((function, data), process.stdin)
+                pickle.dump((function, data, kind), process.stdin)
                 process.stdin.flush()
                 answer = pickle.load(process.stdout)
             if isinstance(answer, str):
@@ -67,7 +67,7 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 def serve() -> None:
     """Answer for each file, until the parent closes standard input."""
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        function, data = pickle.load(sys.stdin.buffer)
+        function, data, kind = pickle.load(sys.stdin.buffer)
         _deadlines.update(file=time.process_time() + MAX_SECONDS, page=math.inf)
         finished = threading.Event()
         threading.Thread(target=_watch, args=(MAX_MEMORY + len(data), finished), daemon=True).start()
@@ -75,6 +75,8 @@ def serve() -> None:
             results = list(resolve_name(function)(data))
         except InputError as error:
             _answer(str(error))
+        except Exception as error:  # the libraries raise errors of every class on a damaged file
+            _answer(f"it is not a {kind}, or is damaged or locked; save a new copy, without a password ({error})")
         finished.set()
         _answer(results)
 

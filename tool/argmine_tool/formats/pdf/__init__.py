@@ -21,7 +21,7 @@ _NO_CHARACTER = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\uf8ff\ufffe\uffff]
 
 def read(data: bytes, context: Context) -> list[Document]:
     """Read the text of all pages, with a blank line between paragraphs."""
-    pages, omitted = worker.run(f"{__name__}.extraction:pages", data), context.omitted
+    pages, omitted = worker.run(f"{__name__}.extraction:pages", data, "PDF"), context.omitted
     if not any(page.runs for page in pages):
         raise InputError("it has no text, only pictures: it looks scanned. Run OCR on it first, as with ocrmypdf")
 

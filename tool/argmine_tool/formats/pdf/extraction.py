@@ -6,9 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from ctypes import c_double, c_int, c_uint, create_string_buffer
 from itertools import accumulate
+from statistics import mode
 from typing import Any, NamedTuple
 
-from pypdfium2 import PdfDocument, PdfiumError, PdfPage, PdfTextPage, raw
+from pypdfium2 import PdfDocument, PdfPage, PdfTextPage, raw
 
 from argmine.errors import InputError
 from argmine_tool.formats.pdf.runs import Page, Run, runs_of
@@ -45,24 +46,18 @@ class _Glyph(NamedTuple):
 
 def pages(data: bytes) -> Iterator[Page]:
     """Yield what is found on each page. This runs in the worker process."""
-    try:
-        with PdfDocument(data) as document:
-            counts = accumulate(page.get_textpage().count_chars() for page in timed(document))
-            if any(count > MAX_CHARACTERS for count in counts):
-                raise InputError(f"it has more than the limit of {MAX_CHARACTERS:,} characters; split it")
-            yield from map(_read_page, timed(document))
-    except PdfiumError as error:
-        if "password" in str(error):
-            raise InputError("it is locked with a password; save a copy without one") from error
-        raise InputError(f"it is not a PDF, or it is damaged ({error})") from error
+    with PdfDocument(data) as document:
+        counts = accumulate(page.get_textpage().count_chars() for page in timed(document))
+        if any(count > MAX_CHARACTERS for count in counts):
+            raise InputError(f"it has more than the limit of {MAX_CHARACTERS:,} characters; split it")
+        yield from map(_read_page, timed(document))
 
 
 def _read_page(page: PdfPage) -> Page:
     """Find the runs of a page, turned upright."""
     counts: Counter[str] = Counter()
     glyphs = list(_glyphs(page.get_textpage(), counts))
-    directions = Counter(glyph.style.degrees for glyph in glyphs)
-    upright = max(directions, key=directions.__getitem__, default=0)
+    upright = mode([glyph.style.degrees for glyph in glyphs] or [0])
     cosine, sine = math.cos(math.radians(upright)), math.sin(math.radians(upright))
     left, bottom, right, top = page.get_bbox()
     objects = (each for each in page.get_objects(max_depth=1) if each.type != raw.FPDF_PAGEOBJ_TEXT)

@@ -8,7 +8,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby, pairwise
-from statistics import median
+from statistics import median, mode
 from typing import NamedTuple
 
 from argmine_tool.formats.pdf.runs import CELL_GAP, Page, Run, gap, grouped
@@ -23,6 +23,7 @@ class Line(NamedTuple):
     """A line of text with its place. `cells` counts its parts between wide gaps."""
 
     text: str
+    runs: list[Run]
     page: int
     left: float
     right: float
@@ -34,16 +35,13 @@ class Line(NamedTuple):
 
 def usual_size(runs: Iterable[Run | Line]) -> float:
     """The size of type that most characters have."""
-    sizes: Counter[float] = Counter()
-    for run in runs:
-        sizes[run.size] += len(run.text)
-    return max(sizes, key=sizes.__getitem__, default=0)
+    return mode([run.size for run in runs for _ in run.text] or [0])
 
 
 def lines(page: Page, number: int) -> list[Line]:
     """Return the lines of a page in reading order."""
     cells = _by_column(grouped(page.runs, widest_gap=CELL_GAP))
-    found = [_line(runs, number) for runs in grouped([run for cell in cells for run in cell])]
+    found = [line_of(runs, number) for runs in grouped([run for cell in cells for run in cell])]
     return _by_place(found)
 
 
@@ -53,7 +51,8 @@ def is_scattered(page: list[Line]) -> bool:
     return len(odd) > max(4, len(page) / 3)
 
 
-def _line(runs: list[Run], page: int) -> Line:
+def line_of(runs: list[Run], page: int) -> Line:
+    """Join some runs, with their superscripts and subscripts spelled out."""
     size = usual_size(runs)
     # A long superscript or a word in small capitals may outweigh the rest.
     size = max(
@@ -68,7 +67,7 @@ def _line(runs: list[Run], page: int) -> Line:
         text += " " * (space > (0.05 if run.after_space else 0.2)) + spell(run.text)
     left, right = min(run.left for run in runs), max(run.right for run in runs)
     is_bold = all(_BOLD_FONT.search(run.font) for run in runs)
-    return Line(text, page, left, right, baseline, size, is_bold, cells=1 + sum(space > 1.5 for space in spaces))
+    return Line(text, runs, page, left, right, baseline, size, is_bold, cells=1 + sum(space > 1.5 for space in spaces))
 
 
 def _by_column(cells: list[list[Run]]) -> list[list[Run]]:

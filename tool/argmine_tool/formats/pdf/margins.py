@@ -4,11 +4,10 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from statistics import median_low
-from typing import NamedTuple
 
-from argmine_tool.formats.pdf.layout import usual_size
+from argmine_tool.formats.pdf.layout import Line, line_of, usual_size
 from argmine_tool.formats.pdf.runs import Page, Run, grouped
 
 _MOST_ROWS = 4  # of a header or a footer
@@ -19,26 +18,15 @@ _MARGIN = 0.22  # of a page's height
 _EDGE = 40  # points, within which browsers print a page's title and address
 
 
-class _Row(NamedTuple):
-    """All the runs at one height of a page, from left to right."""
-
-    runs: list[Run]
-    baseline: float
-    size: float
-
-    @property
-    def text(self) -> str:
-        return " ".join(run.text for run in self.runs)
-
-
-def _rows(page: Page) -> list[_Row]:
+def _rows(page: Page, number: int) -> list[Line]:
+    """Take all the runs at one height of a page for one line, from the top down."""
     groups = grouped(sorted(page.runs, key=lambda run: -run.baseline))
-    return [_Row(sorted(runs, key=lambda run: run.left), runs[-1].baseline, usual_size(runs)) for runs in groups]
+    return [line_of(sorted(runs, key=lambda run: run.left), number) for runs in groups]
 
 
 def drop_running_heads(pages: list[Page]) -> int:
     """Drop the rows at the top and the bottom of each page that recur on others or number it, and count them."""
-    rows = list(map(_rows, pages))
+    rows = [_rows(page, number) for number, page in enumerate(pages)]
     size = usual_size(run for page in pages for run in page.runs)
     steps = [a.baseline - b.baseline for page in rows for a, b in pairwise(page) if a.size == size == b.size]
     pitch = min(median_low(steps or [1.2 * size]), 2.6 * size)
@@ -53,47 +41,47 @@ def _drop(pages: list[Page], gone: set[Run]) -> None:
         page.runs = [run for run in page.runs if run not in gone]
 
 
-def _signatures(row: _Row, page: int) -> Iterator[object]:
+def _signatures(row: Line) -> Iterator[object]:
     """Yield what a running head may share with others: its words, or how far its number is from the page's."""
     yield re.sub(r"\d+| ", "", row.text)
     words = row.text.split()
-    yield from {int(word) - page for word in (words[0], words[-1]) if word.isdecimal() and len(word) < 6}
+    yield from {int(word) - row.page for word in (words[0], words[-1]) if word.isdecimal() and len(word) < 6}
 
 
-def _heads(pages: list[Page], rows: list[list[_Row]], edges: list[float], size: float, pitch: float) -> list[_Row]:
+def _heads(pages: list[Page], rows: list[list[Line]], edges: list[float], size: float, pitch: float) -> list[Line]:
     """Find the running heads at one edge. `rows` has the rows of each page from that edge inwards."""
     seen: dict[tuple[object, int], set[int]] = defaultdict(set)
-    for number, page in enumerate(rows):
-        for row in page[:_MOST_ROWS]:
-            for signature in _signatures(row, number):
-                for height in range(round(row.baseline) - 1, round(row.baseline) + 2):
-                    seen[signature, height].add(number)
+    for row in (row for page in rows for row in page[:_MOST_ROWS]):
+        for signature, step in product(_signatures(row), (-1, 0, 1)):
+            seen[signature, round(row.baseline) + step].add(row.page)
 
-    def uses(row: _Row, number: int) -> int:
-        return max(len(seen[signature, round(row.baseline)]) for signature in _signatures(row, number))
+    def uses(row: Line) -> int:
+        return max(len(seen[signature, round(row.baseline)]) for signature in _signatures(row))
 
-    def is_head(row: _Row, number: int) -> bool:
-        if (from_edge := abs(row.baseline - edges[number])) > _MARGIN * (pages[number].top - pages[number].bottom):
+    def is_head(row: Line) -> bool:
+        page, from_edge = pages[row.page], abs(row.baseline - edges[row.page])
+        if from_edge > _MARGIN * (page.top - page.bottom):
             return False
         # Large type is a heading, such as "Question 2", unless it is the same throughout.
         if row.size > 1.1 * size and not _has_page_number(row):
-            return uses(row, number) > max(1, len(pages) / 2) and not re.search(r"\d", row.text)
-        return uses(row, number) > 1 or _has_page_number(row) or (from_edge < _EDGE and row.size < 0.9 * size)
+            return uses(row) > max(1, len(pages) / 2) and not re.search(r"\d", row.text)
+        return uses(row) > 1 or _has_page_number(row) or (from_edge < _EDGE and row.size < 0.9 * size)
 
     found, doubtful = [], []
-    for number, page in enumerate(rows):
+    for page in rows:
         depth = 0
         for count, (row, inner) in enumerate(pairwise(page[: _MOST_ROWS + 1]), 1):
             is_apart = abs(row.baseline - inner.baseline) > 1.3 * pitch
-            if not is_head(row, number):
+            if not is_head(row):
                 doubtful += [row] * (is_apart and count == 1 and row.size <= size)
                 break
-            is_everywhere = uses(row, number) > max(2, 0.6 * len(pages))
-            if is_apart or is_everywhere or row.size < 0.95 * inner.size or _is_centred_number(row, inner):
+            is_everywhere = uses(row) > max(2, 0.6 * len(pages))
+            is_centred_number = _PAGE_NUMBER.fullmatch(row.text) and row.left > inner.left + 8 * row.size
+            if is_apart or is_everywhere or is_centred_number or row.size < 0.95 * inner.size:
                 depth = count
             if is_apart and not is_everywhere and not _has_page_number(row):
                 break
-        if len(page) == 1 and len(pages) > 1 and uses(page[0], number) > 1 and _has_page_number(page[0]):
+        if len(page) == 1 and len(pages) > 1 and uses(page[0]) > 1 and _has_page_number(page[0]):
             depth = 1
         found += page[:depth]
     # A head that names a short chapter occurs once, but stands where most pages have theirs.
@@ -101,7 +89,7 @@ def _heads(pages: list[Page], rows: list[list[_Row]], edges: list[float], size: 
     return found + [row for row in doubtful if heights[round(row.baseline)] >= max(2, len(pages) / 2)]
 
 
-def _has_page_number(row: _Row) -> bool:
+def _has_page_number(row: Line) -> bool:
     """Tell whether a row is a page number, or ends in one far from its other words."""
     last = row.runs[-1]
     stands_alone = len(row.runs) > 1 and last.left - row.runs[-2].right > 5 * last.size
@@ -110,10 +98,6 @@ def _has_page_number(row: _Row) -> bool:
         or (stands_alone and len(row.runs) < 5 and _PAGE_NUMBER.fullmatch(last.text))
         or re.search(r"(?i)\bpage \d+ of \d+$", row.text)
     )
-
-
-def _is_centred_number(row: _Row, inner: _Row) -> bool:
-    return bool(_PAGE_NUMBER.fullmatch(row.text)) and row.runs[0].left > inner.runs[0].left + 8 * row.size
 
 
 def drop_line_numbers(pages: list[Page]) -> int:
