@@ -40,7 +40,10 @@ def add_output_options(command: ArgumentParser) -> None:
 
 def output_options(options: Namespace) -> dict[str, Any]:
     """Return the values of the output options other than ``--out``, as keywords for `argmine.write`."""
-    return {"overwrite": options.overwrite, "labels": label_map(options.map), "show": options.show}
+    if malformed := [each for each in options.map if "=" not in each]:
+        raise InputError(f"--map {malformed[0]}: write it as LABEL=KIND, such as Evidence=support")
+    labels = dict(each.rsplit("=", 1) for each in options.map)
+    return {"overwrite": options.overwrite, "labels": labels, "show": options.show}
 
 
 def add_device_options(command: ArgumentParser) -> None:
@@ -65,13 +68,6 @@ def print_trees(documents: Iterable[Document]) -> None:
         if number:
             print()
         print(tree(document, min(shutil.get_terminal_size((100, 24)).columns, 120)), flush=True)
-
-
-def label_map(pairs: list[str]) -> dict[str, str]:
-    """Turn the values of ``--map`` into a dictionary."""
-    if malformed := [each for each in pairs if "=" not in each]:
-        raise InputError(f"--map {malformed[0]}: write it as LABEL=KIND, such as Evidence=support")
-    return dict(each.rsplit("=", 1) for each in pairs)
 
 
 def report_errors(errors: list[InputError]) -> None:

@@ -1,5 +1,5 @@
 """Between the disk and the formats.
 
-`reading` is the one way in and `writing` the one way out. Both look formats up in `registry`. `sources` lets the name
-of a corpus stand in place of a path.
+`reading` is the one way in and `writing` the one way out. Both look formats up in `registry`. `sources` has
+`argmine.read`, and `resuming` and `progress` let `argmine parse` go on where it stopped.
 """

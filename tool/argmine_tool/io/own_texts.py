@@ -22,8 +22,9 @@ from argmine_tool.editor.folder import Folder
 from argmine_tool.formats.csv_tables import as_csv
 from argmine_tool.frames import states
 from argmine_tool.io.files import InputFile
+from argmine_tool.io.reading import Inputs
 from argmine_tool.io.registry import READERS
-from argmine_tool.io.sources import Sources, read
+from argmine_tool.io.sources import read
 from argmine_tool.io.writing import write
 from argmine_tool.unchecked import is_unchecked
 
@@ -58,7 +59,7 @@ def skip(error: InputError) -> None:
     notify(f"skipped {error}")
 
 
-class _SourcesWithout(Sources):
+class _InputsWithout(Inputs):
     """The documents under a path, except some output files and folders, unless there is nothing else."""
 
     def __init__(self, path: str | Path, outputs: Sequence[Path], **options: Any) -> None:
@@ -67,12 +68,11 @@ class _SourcesWithout(Sources):
 
     def files(self, path: Path) -> list[File]:
         found = super().files(path)
-        return [
-            file for file in found if not any(map(Path(file.path).resolve().is_relative_to, self._outputs))
-        ] or found
+        others = [file for file in found if not any(map(Path(file.path).resolve().is_relative_to, self._outputs))]
+        return others or found
 
 
-class _Parses(Sources):
+class _Parses(Inputs):
     """The documents under a path, without the plain texts and tables that they were parsed from."""
 
     def _choose(self, source: str | os.PathLike[str]) -> list[InputFile]:
@@ -114,11 +114,11 @@ def read_texts(
     outputs = [Path(save, name) for name in (PARSES, PAGE, *ANALYSIS) if save] + [Path(corrections)] * bool(corrections)
     outputs = [each.expanduser().resolve() for each in outputs]
     options = {"text_column": text_column, "sheet": sheet or None, "annotations": not reparse, "distinct_ids": True}
-    documents = _read(_SourcesWithout(path, outputs, **options))
+    documents = _read(_InputsWithout(path, outputs, **options))
     return list(map(_bare, documents)) if reparse else documents
 
 
-def _read(inputs: Sources) -> list[Document]:
+def _read(inputs: Inputs) -> list[Document]:
     with inputs:
         documents = list(inputs)
     if inputs.errors and not documents:

@@ -9,9 +9,10 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 
 from argmine._support.files import MAX_FILE_BYTES, in_memory, naming, stem_of
+from argmine.corpora import load, named
 from argmine.document import Document
 from argmine.errors import InputError, notify
-from argmine_tool.formats import Context
+from argmine_tool.formats import Context, native
 from argmine_tool.io.files import InputFile, InputListing
 from argmine_tool.io.registry import HAVE_A_TEXT, JSON, READERS, Format
 
@@ -29,7 +30,7 @@ class Inputs(InputListing):
     Parameters
     ----------
     paths : iterable of str or path
-        Files, folders and zips; ``-`` is standard input.
+        Files, folders, zips and the names of corpora; ``-`` is standard input.
     encoding, text_column, sheet, annotations
         As for `argmine.read`.
     distinct_ids : bool
@@ -77,9 +78,7 @@ class Inputs(InputListing):
                 continue
             for file, name in zip(files, file_ids([file.path for file in files]), strict=True):
                 sources.setdefault(Path(file.path).absolute(), (file, "stdin" if str(path) == STANDARD_INPUT else name))
-        for key, (file, _) in list(
-            sources.items()
-        ):  # a text that is named as well as its annotations is read with them
+        for key, (file, _) in list(sources.items()):  # a text that is named with its annotations is read with them
             if file.suffix == ".txt" and any(key.with_suffix(suffix) in sources for suffix in HAVE_A_TEXT):
                 self.skip(_SHADOWED, sources.pop(key)[0].path)
         names = [name for _, name in sources.values()]
@@ -94,7 +93,7 @@ class Inputs(InputListing):
         for file, name in self._sources:
             text_file = self.beside(file, ".txt")
             try:
-                documents = read_file(file, name, self._context(file, text_file))
+                documents = _read_file(file, name, self._context(file, text_file))
                 for document in documents:
                     self.check(document)
             except InputError as error:
@@ -140,9 +139,7 @@ class Inputs(InputListing):
         """Give one note for each kind of thing that was left out, however many files had it."""
         for why, paths in self.skipped.items():
             if names := sorted(map(str, paths)):
-                notify(
-                    f"Skipped {why} ({len(names):,}): {', '.join(names if len(names) <= 5 else [*names[:5], '...'])}"
-                )
+                notify(f"Skipped {why} ({len(names):,}): {', '.join(names[:5])}{', ...' * (len(names) > 5)}")
         for what, counts in omitted.items():
             others = f" and {len(counts) - 1:,} more" if len(counts) > 1 else ""
             notify(f"{next(iter(counts))}{others}: {what} ({sum(counts.values()):,})")
@@ -151,6 +148,10 @@ class Inputs(InputListing):
         """Choose the files of one path that are read."""
         if str(source) == STANDARD_INPUT:
             return [self.as_input(in_memory(STANDARD_INPUT_NAME, sys.stdin.buffer.read(MAX_FILE_BYTES + 1)))]
+        if named(source):
+            lines = (native.write(document, Counter()) for document in load(str(source)))
+            corpus = self.as_input(in_memory(f"{source}.jsonl", "".join(lines).encode()))
+            return [replace(corpus, encoding="utf-8")]
         files = self.input_files(path := Path(os.path.expanduser(source)))  # noqa: PTH111, as Path fails on ~name
         if path.is_dir() or path.suffix.lower() == ".zip":
             files = self._documents_among(files)
@@ -218,7 +219,7 @@ def file_ids(paths: Sequence[PurePath]) -> list[str]:
     return [name if uses[name] == 1 else full for name, full in zip(names, in_full, strict=True)]
 
 
-def read_file(file: InputFile, name: str, context: Context | None = None) -> list[Document]:
+def _read_file(file: InputFile, name: str, context: Context) -> list[Document]:
     """Read one file with the reader that its extension and content call for.
 
     `name` is the id of a document that brings none, and `context` has what else the reader may ask for.
@@ -236,7 +237,7 @@ def read_file(file: InputFile, name: str, context: Context | None = None) -> lis
             if not (format and format.read):
                 raise InputError(f"its content is neither {' nor '.join(each.name for each in formats)}")
             own_name = name if len(contents) == 1 else f"{name}-{number}"
-            documents += format.read(content, replace(context or Context(name), name=own_name))
+            documents += format.read(content, replace(context, name=own_name))
     return documents
 
 

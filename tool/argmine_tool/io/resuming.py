@@ -16,13 +16,13 @@ from argmine_tool import columns
 from argmine_tool.formats.brat_configuration import CONFIGURATION, needed_by
 from argmine_tool.io.files import InputFile
 from argmine_tool.io.progress import SCRATCH, Progress, Text, Written, digest, digest_of_file, working_in
-from argmine_tool.io.reading import STANDARD_INPUT_NAME
+from argmine_tool.io.reading import STANDARD_INPUT_NAME, Inputs
 from argmine_tool.io.registry import READERS
-from argmine_tool.io.sources import Sources, read
+from argmine_tool.io.sources import read
 from argmine_tool.io.writing import Output
 
 
-class Texts(Sources):
+class Texts(Inputs):
     """The documents under some paths, without what `parse` wrote there, unless a path holds nothing else.
 
     `out` is the output's place. It is dropped from among several paths, where a shell's ``*`` puts it the second time.

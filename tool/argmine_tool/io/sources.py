@@ -1,27 +1,11 @@
 """Read documents from a path, or from a corpus that is named as ``CORPUS`` or ``CORPUS:SPLIT``."""
 
 import os
-from collections import Counter
 from collections.abc import Callable
 
-from argmine._support.files import in_memory
-from argmine.corpora import load, named
 from argmine.document import Document
 from argmine.errors import InputError
-from argmine_tool.formats import native
-from argmine_tool.io.files import InputFile
 from argmine_tool.io.reading import Inputs
-
-
-class Sources(Inputs):
-    """`Inputs` that accept the name of a corpus in place of a path."""
-
-    def _choose(self, source: str | os.PathLike[str]) -> list[InputFile]:
-        if not named(source):
-            return super()._choose(source)
-        lines = (native.write(document, Counter()) for document in load(str(source)))
-        file = in_memory(f"{source}.jsonl", "".join(lines).encode())
-        return [InputFile(file.path, file.size, file.load, "utf-8")]
 
 
 def read(
@@ -68,7 +52,7 @@ def read(
     >>> [(document.id, document.components[0].text) for document in read("road.ann")]
     [('road', 'Close the road')]
     """
-    with Sources([path], encoding=encoding, text_column=text_column, sheet=sheet, annotations=annotations) as inputs:
+    with Inputs([path], encoding=encoding, text_column=text_column, sheet=sheet, annotations=annotations) as inputs:
         documents = list(inputs)
     if on_error:
         for error in inputs.errors:

@@ -4,10 +4,10 @@ Links that a forest cannot show run in lanes on its right.
 """
 
 import unicodedata
-from dataclasses import dataclass
 from heapq import heappop, heappush
+from typing import NamedTuple
 
-from argmine.document import Component, Document, Link, polarity
+from argmine.document import Component, Document, Link
 from argmine_papers.layout import Node, outline
 from argmine_tool.view.conventions import MAX_DEPTH, with_confidence
 
@@ -19,8 +19,7 @@ MARK_RADIUS = 7
 Point = tuple[float, float]
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(NamedTuple):
     """A component's rectangle, with its heading and its text broken into lines."""
 
     component: Component
@@ -32,22 +31,15 @@ class Box:
     height: float
 
 
-@dataclass(frozen=True)
-class Arrow:
+class Arrow(NamedTuple):
     """A link's line, and the place of its sign."""
 
     link: Link
     points: list[Point]
     mark: Point
 
-    @property
-    def polarity(self) -> str | None:
-        """Support, attack or None."""
-        return polarity(self.link.relation.type)
 
-
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """The boxes and arrows of a drawing, and its size."""
 
     boxes: list[Box]
@@ -56,18 +48,18 @@ class Layout:
     height: float
 
 
-def layout(document: Document, width: float = WIDTH) -> Layout:
-    """Place the outline's boxes in a column `width` pixels wide, and route an arrow for every link."""
+def layout(document: Document) -> Layout:
+    """Place the outline's boxes in a column `WIDTH` pixels wide, and route an arrow for every link."""
     nodes = outline(document)
     partners = {link.relation.id: link.target for link in document.links() if link.joins == "partner"}
     boxes: dict[str, Box] = {}
     y = 1.0
     for node in nodes:
         x = 1.0 + INDENT * min(node.depth, MAX_DEPTH)
-        room = width - x - 2 * PAD
+        room = WIDTH - x - 2 * PAD
         heading, lines = _wrap(_heading(node, partners), room * 1.05), _wrap(node.component.text, room)
         height = LINE * len(heading + lines) + 1.5 * PAD
-        boxes[node.component.id] = Box(node.component, heading, lines, x, y, width - x, height)
+        boxes[node.component.id] = Box(node.component, heading, lines, x, y, WIDTH - x, height)
         y += height + GAP
 
     arrows: dict[str, Arrow] = {}
@@ -90,10 +82,10 @@ def layout(document: Document, width: float = WIDTH) -> Layout:
     for (start, end), link in sorted(zip(levels, side_links, strict=True), key=lambda pair: min(pair[0])):
         lane = heappop(lanes)[1] if lanes and lanes[0][0] < min(start, end) else len(lanes)
         heappush(lanes, (max(start, end) + 9, lane))
-        x = width + LANE * (lane + 1.5)
-        arrows[link.relation.id] = Arrow(link, [(width, start), (x, start), (x, end), (width, end)], (x, start))
+        x = WIDTH + LANE * (lane + 1.5)
+        arrows[link.relation.id] = Arrow(link, [(WIDTH, start), (x, start), (x, end), (WIDTH, end)], (x, start))
     margin = 2 + LANE * (len(lanes) + 1.2) if lanes else 2
-    return Layout(list(boxes.values()), list(arrows.values()), width + margin, max(y - GAP + 1, 1))
+    return Layout(list(boxes.values()), list(arrows.values()), WIDTH + margin, max(y - GAP + 1, 1))
 
 
 def _heading(node: Node, partners: dict[str, str]) -> str:

@@ -4,7 +4,7 @@ import html
 import math
 
 from argmine._support.files import XML_FORBIDDEN
-from argmine.document import Document
+from argmine.document import Document, polarity
 from argmine_papers.layout import fills
 from argmine_tool.view import geometry
 from argmine_tool.view.conventions import EDGE_COLOURS, EDGE_SIGNS, NO_ARGUMENT, is_doubtful
@@ -57,16 +57,17 @@ def _arrow(arrow: geometry.Arrow) -> str:
     angle = math.atan2(from_y - y, from_x - x)
     barbs = [(x + 9 * math.cos(angle + turn), y + 9 * math.sin(angle + turn)) for turn in (-0.45, 0.45)]
     line, head = (" ".join(f"{a:.1f},{b:.1f}" for a, b in points) for points in (arrow.points, [(x, y), *barbs]))
-    colour, (x, y) = EDGE_COLOURS[arrow.polarity], arrow.mark
+    kind = polarity(arrow.link.relation.type)
+    colour, (x, y) = EDGE_COLOURS[kind], arrow.mark
     doubtful = is_doubtful(arrow.link.relation)
-    dashes = "1.6 3" if doubtful else "5 3" if arrow.polarity == "attack" else "none"
+    dashes = "1.6 3" if doubtful else "5 3" if kind == "attack" else "none"
     fill, ink = ("white", colour) if doubtful else (colour, "white")
     return (
-        f'<g class="edge {arrow.polarity or "other"}" stroke="{colour}" stroke-width="1.6" fill="{fill}">'
+        f'<g class="edge {kind or "other"}" stroke="{colour}" stroke-width="1.6" fill="{fill}">'
         f"<title>{escape(arrow.link.relation.type)}</title>"
         f'<polyline points="{line}" fill="none" stroke="white"/>'
         f'<polyline points="{line}" fill="none" stroke-dasharray="{dashes}"/><polygon points="{head}"/>'
         f'<circle cx="{x:g}" cy="{y:g}" r="{geometry.MARK_RADIUS - 0.8}"/><text x="{x:g}" y="{y + 4.5:g}" '
         f'text-anchor="middle" fill="{ink}" stroke="none" font-weight="bold">'
-        f"{EDGE_SIGNS[arrow.polarity]}</text></g>"
+        f"{EDGE_SIGNS[kind]}</text></g>"
     )
