@@ -8,9 +8,8 @@ from argmine._support import source  # noqa: F401  # first, since it notes when 
 from argmine.document import Component, Document, Relation
 
 if TYPE_CHECKING:
-    from argmine_papers.benchmarking.benchmark import benchmark
-
     from argmine import corpora, decoding, kernel, pointer, text
+    from argmine_papers.benchmarking.benchmark import benchmark
     from argmine_papers.lab.sweeps import collect
     from argmine_tool.editor.widget import edit
     from argmine_tool.evaluation.compare import compare

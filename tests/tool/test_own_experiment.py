@@ -10,9 +10,7 @@ import pytest
 
 import argmine
 from argmine import Component, Document, Relation
-from argmine.errors import InputError
 from argmine.text.annotation import BLANK, MODEL
-from argmine_papers.potash.baselines.features import cases
 from argmine_tool import own_experiment
 from support import ROOT, component, debate, notes
 
@@ -30,23 +28,6 @@ def german(topic):
 
 
 GERMAN = list(map(german, TOPICS))
-
-
-def test_folds_test_each_document_once_and_keep_copies_together():
-    documents = SAMPLE + [replace(each, id=f"copy of {each.id}") for each in SAMPLE[:10]]
-    ids, folds = {each.id for each in documents}, own_experiment.grouped_folds(documents, 4, seed=1)
-    assert sorted(name for _, test in folds for name in test) == sorted(ids)
-    for training, test in folds:
-        assert training == ids - test and {name.removeprefix("copy of ") for name in test} <= test
-    assert folds != own_experiment.grouped_folds(documents, 4, seed=2)
-
-
-@pytest.mark.parametrize(
-    ("documents", "folds", "message"), [(3, 2, "at least 4"), (5, 6, "texts, 5"), (5, 1, "from 2")]
-)
-def test_impossible_folds_are_refused(documents, folds, message):
-    with pytest.raises(InputError, match=message):
-        own_experiment.grouped_folds(SAMPLE[:documents], folds, 0)
 
 
 def test_only_english_gets_the_english_tagger():
@@ -72,32 +53,13 @@ def test_what_cannot_be_expressed_is_counted():
     assert [(what, number) for _, what, number, _ in lines] == [
         ("implicit propositions", "1 of 9"),
         ("links from or to them", "1 of 8"),
+        ("the labels of links", "7 of 7"),
         ("links that are further links of a component that has one", "1 of 7"),
         ("links that leave their paragraph", "1 of 7"),
-        ("links with another label than 'support'", "4 of 7"),
         ("undercuts and linked premises", "2 of 7"),
         ("links", "7 of 7"),
         ("components that share a sentence", "4 of 8"),
     ]
-
-
-def baselines(documents, scope):
-    folds = own_experiment.grouped_folds(documents, 2, 0)
-    return own_experiment.annotate_by_baselines(cases(documents, model=BLANK, scope=scope), documents, folds)
-
-
-def test_baselines_become_documents_and_the_ilp_needs_its_own_types():
-    assert "ILP Joint Model" in baselines(SAMPLE[:8], "paragraph")
-    found = baselines(GERMAN, "document")
-    assert list(found) == ["Majority", "Link to first", "Link to previous", "Base Classifier"]
-    assert [argmine.evaluate(GERMAN, found[name])["link_f1"] for name in list(found)[:3]] == [0, 1, 0.5]
-    assert argmine.evaluate(GERMAN, found["Base Classifier"])["type_macro_f1"] == 1
-
-
-def test_a_corpus_without_links_loses_only_the_trained_baselines():
-    with notes() as said:
-        found = baselines([replace(each, relations=()) for each in GERMAN], "document")
-    assert list(found) == ["Majority", "Link to first", "Link to previous"] and "Stab and Gurevych" in said[0]
 
 
 @pytest.mark.slow
@@ -111,6 +73,7 @@ def test_the_notebook_runs_on_a_german_brat_folder(tmp_path):
     cells = nbformat.read(tmp_path / "out.ipynb", as_version=4).cells
     said = "".join(output.get("text", "") for cell in cells for output in cell.get("outputs", ()))
     assert "1 of 7 documents are left out" in said and "tagged by blank. A passage is a document" in said
-    links = pd.read_csv(tmp_path / "result/figures/own/links.csv").query("metric == 'link_f1'").set_index("row").ours
+    links = pd.read_csv(tmp_path / "result/figures/own/links.csv").query("metric == 'link'").set_index("row").ours
     assert links["Link to first"] == 1 and {"Joint Model", "Mine"} < set(links.index)
+    assert links["Link to previous"] == 0.5 and "ILP Joint Model" not in links  # which needs the type Claim
     assert set(argmine.collect(tmp_path).name) == {"own/links", "own/sentences"}

@@ -97,8 +97,8 @@ class Rooney:
         """Figures 2 to 4: each label's accuracy and the overall one, as one parameter varies."""
         records = self.runner.records(self.kernel(grouped, **{parameter: value}) for value in values)
         folds = [scores(record["folds"]).drop(columns="macro_f1") for record in records]
-        paper = {} if grouped else {_name(REFERENCE[parameter]): {"overall": published.ACCURACY}}
-        return cells(dict(zip(map(_name, values), folds, strict=True)), paper)
+        paper = {} if grouped else {setting_name(REFERENCE[parameter]): {"overall": published.ACCURACY}}
+        return cells(dict(zip(map(setting_name, values), folds, strict=True)), paper)
 
     @carries_runs
     def twins(self) -> pd.DataFrame:
@@ -168,5 +168,6 @@ def _side_by_side(over_sentences: pd.DataFrame, grouped: pd.DataFrame) -> pd.Dat
     return pd.DataFrame({f"{metric}_{key}": both[key][metric] for metric in ("overall", "macro_f1") for key in both})
 
 
-def _name(setting: Any) -> str:
+def setting_name(setting: Any) -> str:
+    """A value as the figures name it, such as ``1-1-0``."""
     return "-".join(f"{each:g}" for each in setting) if isinstance(setting, Sequence) else str(setting)
