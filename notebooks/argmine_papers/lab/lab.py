@@ -89,7 +89,7 @@ class Lab:
         """Save and show a figure, with a plot's data beside it. The caption's first words are its `gallery.title`."""
         if self.profile.is_sample:
             stamp(figure, SAMPLE_WARNING)
-        caption, files = self._captioned(name, caption), render(figure, "svg", "pdf", "png")
+        caption, files = self.captioned(name, caption), render(figure, "svg", "pdf", "png")
         for kind, data in files.items():
             self._write(f"{name}.{kind}", data)
         self._write(f"{name}.txt", f"{caption}\n".encode())
@@ -99,9 +99,11 @@ class Lab:
         display(Markdown(tables.markdown_text(caption)), metadata={} if cells is None else self._keep(name, cells))
 
     def table(self, name: str, cells: pd.DataFrame, caption: str, grid: tables.Grid | None = None) -> None:
-        """Save and show a table. `grid` lays it out in another way than ours over the paper's."""
-        caption, grid = self._captioned(name, caption), grid or tables.grid(cells)
-        self.typeset(name, cells, tables.as_markdown(grid, caption), tables.as_latex(grid, caption))
+        """Save and show a table, if it has rows. `grid` lays it out in another way than ours over the paper's."""
+        if cells.empty and not grid:
+            return self.say("None of this table's runs is asked for.")
+        caption, grid = self.captioned(name, caption), grid or tables.grid(cells)
+        return self.typeset(name, cells, tables.as_markdown(grid, caption), tables.as_latex(grid, caption))
 
     def typeset(self, name: str, cells: pd.DataFrame, markdown: str, latex: str) -> None:
         """Save and show a table that is already typeset."""
@@ -119,7 +121,8 @@ class Lab:
         if STARTED not in os.environ:
             print(f"Figures and tables: {self._out}")
 
-    def _captioned(self, name: str, caption: str) -> str:
+    def captioned(self, name: str, caption: str) -> str:
+        """A caption with the paper's name before it, and on the sample with a warning after it."""
         caption = attribution(name) + caption
         return f"{caption} {SAMPLE_WARNING}." if self.profile.is_sample else caption
 

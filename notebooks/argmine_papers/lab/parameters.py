@@ -7,6 +7,7 @@ with here.
 
 import ast
 import difflib
+import json
 import math
 import os
 import re
@@ -48,6 +49,14 @@ def _list_of(rule: Rule) -> Rule:
     )
 
 
+def _count_or_list(most: float) -> Rule:
+    count, which = _integer(0, most), _list_of(_integer(0, most - 1))
+    return Rule(
+        f"{count.expected}, or a list of different ones",
+        lambda value: count.holds(value) or (which.holds(value) and len(set(value)) == len(value)),
+    )
+
+
 _ANYTHING = Rule("anything", lambda value: True)
 _TEXT = Rule("text", lambda value: isinstance(value, str))
 _SWITCH = Rule("true or false", lambda value: isinstance(value, bool))
@@ -69,8 +78,10 @@ RULES = {
         Rule("three weights, not all zero", lambda value: _WEIGHTS.holds(value) and len(value) == 3 and any(value))
     ),
     "landmarks": _integer(1),
-    "seeds": _integer(0),
-    "folds": _integer(0, 50),
+    "seeds": _count_or_list(math.inf),
+    "folds": _count_or_list(50),
+    "rows": Rule("a list of the names of rows", lambda value: value == [] or _list_of(_TEXT).holds(value)),
+    "settings": Rule('settings by name, such as {"dropout": 0.5}', lambda value: isinstance(value, dict)),
     "epochs": _integer(0),
     "alphas": _list_of(_FRACTION),
     "duplicate_share": _SHARE,
@@ -115,6 +126,8 @@ def checked(name: str, value: Any, default: Any = None) -> Any:
     if rule is _TEXT:
         return str(value)
     if isinstance(value, str) and rule is not _ANYTHING:
+        with suppress(ValueError):
+            parsed = json.loads(value)  # which has true and null
         with suppress(ValueError, SyntaxError):
             parsed = ast.literal_eval(value.strip().capitalize() if value.strip().isalpha() else value.strip())
     for candidate in (_plain(parsed), [_plain(parsed)]):
@@ -181,6 +194,8 @@ def validate(namespace: dict[str, Any]) -> dict[str, Any]:
         raise InputError("the cell of parameters did not run to its end")
     _refuse_typing_errors(list(declared))
     values = {name: checked(name, namespace[name], default) for name, default in declared.items()}
+    if "rows" not in values and (listed := [name for name in ("seeds", "folds") if isinstance(values.get(name), list)]):
+        raise InputError(f"{listed[0]}={values[listed[0]]}, but this notebook takes a number; only 04 takes a list")
     namespace.update(values)
     GUARD.unchecked = False
     return values

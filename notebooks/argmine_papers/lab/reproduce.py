@@ -19,6 +19,8 @@ from argmine_papers.lab.session import Session
 from argmine_papers.lab.sweeps import METADATA_KEY
 from argmine_papers.paths import checkout, shipped
 
+_WIDGET = "application/vnd.jupyter.widget-view+json"  # an output that needs its running kernel
+
 
 def find_notebooks(names: Sequence[str]) -> list[Path]:
     """The notebooks whose file names hold one of `names`. If none is given, those that have a profile."""
@@ -159,6 +161,7 @@ def _timeless(notebook: Any) -> Any:
         cell.metadata = {key: cell.metadata[key] for key in ("tags", "scrolled") if cell.metadata.get(key)}
     for count, cell in enumerate((cell for cell in notebook.cells if cell.cell_type == "code"), 1):
         cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+        cell.outputs = [output for output in cell.outputs if _WIDGET not in output.get("data", ())]
         for output in cell.outputs:
             output.get("metadata", {}).pop(METADATA_KEY, None)  # figures/ has the cells
         for numbered in (cell, *(output for output in cell.outputs if "execution_count" in output)):

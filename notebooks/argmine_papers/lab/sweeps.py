@@ -47,9 +47,10 @@ def collect(folder: str | os.PathLike[str]) -> pd.DataFrame:
     -------
     DataFrame
         A line for each value. `notebook` is the file's path below `folder`. Then comes a column for each parameter
-        that can change a result, whether it was set or not; lists are tuples, so that one can group by them. `name`
-        is the figure or table, such as ``rooney2012/figure3``, and `row`, `metric`, `ours`, `sd`, `runs` and `paper`
-        are as in its CSV. A notebook that failed or is still running is left out, with an `argmine.errors.Notice`.
+        that can change a result, whether it was set or not; lists are tuples, and `settings` is JSON, so that one can
+        group by them. `name` is the figure or table, such as ``rooney2012/figure3``, and `row`, `metric`, `ours`, `sd`,
+        `runs` and `paper` are as in its CSV. A notebook that failed or is still running is left out, with an
+        `argmine.errors.Notice`.
 
     Raises
     ------
@@ -106,4 +107,6 @@ def _drawn_in(path: Path) -> Iterator[_Drawn]:
 
 
 def _hashable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return json.dumps(value, sort_keys=True)
     return tuple(map(_hashable, value)) if isinstance(value, list) else value

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -36,6 +35,7 @@ CONVENTIONS: dict[str, dict[str, Any]] = {
     "Linked premises point to the target": {"links": "linked-to-target"},
     "Linked premises and undercuts point to the target": {"links": "all-to-target"},
 }
+LINKS = ("peldszus", "linked-to-target", "all-to-target")
 MACROS = ["type_macro", "link_macro"]
 
 
@@ -85,24 +85,26 @@ class PotashAudit:
                 rows[f"{name}: {quantity}"] = curves.groupby(ends).mean().rename(index=str).T
         return cells(rows)
 
-    def reading_runs(self, split: str) -> dict[str, list[Run]]:
-        """The runs of each reading of the paper: three seeds on the ``dev`` split, or two on the ``official`` one."""
-        seeds = range(self.study.seeds or (3 if split == "dev" else 2))
-        return {name: [self.study.run("essays", split, seed, **READINGS[name]) for seed in seeds] for name in READINGS}
+    @carries_runs
+    def readings_on_inner_folds(self) -> pd.DataFrame:
+        """The scores of each reading of the paper within the training essays, by which we choose one."""
+        runs = {name: self.study.inner_essay_folds(**changes) for name, changes in READINGS.items()}
+        return cells(self.study.scores(runs), metrics=MACROS)
 
     @carries_runs
-    def readings(self, split: str) -> pd.DataFrame:
-        """The essays' scores without the lead-in words, and with the other reading of dropout."""
-        return cells(self.study.scores(self.reading_runs(split)), metrics=MACROS)
+    def readings(self) -> pd.DataFrame:
+        """Their scores on the test essays."""
+        runs = {name: self._brief.essays(**changes) for name, changes in READINGS.items()}
+        return cells(self.study.scores(runs), metrics=MACROS)
 
     @carries_runs
     def conventions(self) -> pd.DataFrame:
-        """The systems of Table 2 under each convention for the microtexts' links, but for one that we have not run."""
+        """The systems of Table 2 under each convention for the microtexts' links."""
         rows = {system: pd.DataFrame() for system in published.TABLE_2}
-        for links, system in product(("peldszus", "linked-to-target", "all-to-target"), rows):
-            if (links, system) != ("linked-to-target", "Joint Model"):
-                found = self.study.scores({system: self.study.microtexts(system, links=links)})[system]
-                rows[system][[f"Type, {links}", f"Link, {links}"]] = found[MACROS]
+        for links in LINKS:
+            found = self.study.scores({system: self.study.microtexts(system, links=links) for system in rows})
+            for system, table in rows.items():
+                table[[f"Type, {links}", f"Link, {links}"]] = found[system][MACROS]
         return cells(rows).sort_values("metric", key=lambda names: names.str[:4], kind="stable")
 
     @carries_runs
@@ -181,7 +183,7 @@ class PotashAudit:
     @property
     def _brief(self) -> Potash:
         """The audit's own variants get two seeds, and one repetition of the microtexts' folds."""
-        return replace(self.study, seeds=self.study.seeds or 2, folds=min(self.study.folds or FOLDS, FOLDS))
+        return replace(self.study, seeds=self.study.seeds or 2, folds=min(len(self.study.microtexts()), FOLDS))
 
     def _joint_model(self) -> dict[str, list[Record]]:
         return self.study.runner.groups({"Essays": self.study.essays(), "Microtexts": self.study.microtexts()})

@@ -15,8 +15,9 @@ from argmine.pointer.settings import PRESETS
 from argmine_papers.bootstrap import Replicates, Resampling
 from argmine_papers.lab.cells import carries_runs, cells, once
 from argmine_papers.lab.tables import HEADINGS
-from argmine_papers.potash import published
-from argmine_papers.potash.audit import READINGS, PotashAudit
+from argmine_papers.potash import controls, published
+from argmine_papers.potash.audit import LINKS
+from argmine_papers.potash.controls import ACTIVATIONS, JOINT, NO_FC
 from argmine_papers.potash.experiments import Potash
 from argmine_papers.verdicts import (
     GENERAL,
@@ -30,11 +31,12 @@ from argmine_papers.verdicts import (
     with_seed_error,
 )
 
-JOINT, ILP, PAPER = "Joint Model", "ILP Joint Model", "the paper's"
+ILP, PAPER = "ILP Joint Model", "the paper's"
 NO_DECODER, NO_BOW, NO_STRUCTURE, NO_VECTORS = "Joint Model No Seq2Seq", "No BOW", "No structural", "No Embeddings"
-OUR_READING, NO_LEAD_IN, KEEP_RATE = READINGS
+TUNED_JOINT, TUNED_NO_FC = TUNED = {f"{system}, tuned": system for system in (JOINT, NO_FC)}
 PUBLISHED_ESSAYS = published.TABLE_1 | published.TABLE_3 | published.TABLE_4
 PUBLISHED_ESSAYS |= {PAPER: published.TABLE_1[JOINT], f"{PAPER} {ILP}": published.TABLE_1[ILP]}
+PUBLISHED_ESSAYS |= {name: published.TABLE_1[system] for name, system in TUNED.items()}
 PUBLISHED_MICROTEXTS = published.TABLE_2 | {PAPER: published.TABLE_2[JOINT]}
 
 
@@ -60,7 +62,9 @@ ESSAY_CLAIMS = [
     _claim("Joint training is vital", "§6", "much better", "link", "Single-Task Model"),
     _claim("The decoder helps links", "§1 and §6", "better", "link", NO_DECODER),
     _claim("The decoder helps types", "§1 and §6", "better", "type", NO_DECODER),
-    _claim("The FC layer is crucial, at dropout 0.9", "§6", "much better", "link", "Joint Model No FC Input"),
+    _claim("The FC layer is crucial, at dropout 0.9", "§6", "much better", "link", NO_FC),
+    _claim("The FC layer is crucial, dropout tuned", "§6", "much better", "link", TUNED_NO_FC, first=[TUNED_JOINT]),
+    _claim("Sigmoid beats relu and elu", "footnote 1", "better", "link", *ACTIVATIONS),
     _claim("The bag of words helps links most", "§6", "better", "link", NO_BOW, first=[NO_STRUCTURE, NO_VECTORS]),
     _claim("Structure helps links least", "§6", "better", "link", NO_BOW, NO_VECTORS, first=[NO_STRUCTURE]),
     _claim("Bag of words and structure help types", "§6", "better", "type", NO_BOW, NO_STRUCTURE),
@@ -75,11 +79,6 @@ MICROTEXT_CLAIMS = [
     _best("Microtexts: the best on all 3 link metrics", published.TABLE_2, published.METRICS[-3:]),
 ]
 BEATS_PUBLISHED_ILP = _claim("The model beats the ILP's printed link score", "", "better", "link", f"{PAPER} {ILP}")
-READING_QUESTIONS = [
-    _claim(f"{words} for {task}s, on the development essays", "", "better", task, other)
-    for words, other in (("The lead-in words help", NO_LEAD_IN), ("0.9 is better as the drop rate", KEEP_RATE))
-    for task in ("link", "type")
-]
 
 
 def findings(study: Potash, draws: int) -> list[Finding]:
@@ -97,32 +96,31 @@ def findings(study: Potash, draws: int) -> list[Finding]:
 
 
 def _essay_evidence(study: Potash, draws: int) -> dict[str, Evidence]:
-    """Each fold has one run, so the seed's part in the cross-validation's error is taken from the official split."""
+    """Where each fold has one run, the seed's part in the cross-validation's error is taken from the official split."""
     named = (name for claim in ESSAY_CLAIMS for name in claim.systems if name != PAPER)
-    rows = {name: JOINT if name in published.TABLE_4 else name for name in named}
-    official = _repetitions(study.counts({name: study.essays(system) for name, system in rows.items()}), 1)
-    folds = _repetitions(study.fold_counts({name: study.essay_folds(system) for name, system in rows.items()}), FOLDS)
+    variants = {name: {"system": JOINT} for name in published.TABLE_4} | ACTIVATIONS
+    variants |= {name: controls.tuned(study, system) for name, system in TUNED.items()}
+    rows = {name: variants.get(name, {"system": name}) for name in named}
+    official = _repetitions(study.counts({name: study.essays(**each) for name, each in rows.items()}), 1)
+    folds = _repetitions(study.fold_counts({name: study.essay_folds(**each) for name, each in rows.items()}), FOLDS)
     seeds, random = Evidence.over_seeds(official, f1_scores, PUBLISHED_ESSAYS), np.random.default_rng(0)
     documents = Evidence.over_documents(folds, f1_scores, PUBLISHED_ESSAYS, draws)
-    both = {name: with_seed_error(documents.scores[name], seeds.scores[name], FOLDS, random) for name in rows}
+    one_seed = [name for name in rows if len(folds[name]) == 1]
+    both = {name: with_seed_error(documents.scores[name], seeds.scores[name], FOLDS, random) for name in one_seed}
     return {REPLICATES: seeds, GENERAL: replace(documents, scores={**documents.scores, **both})}
 
 
-def own_findings(study: Potash, draws: int) -> list[Finding]:
-    """Our own questions, each with one interval."""
-    other_links = _microtext_counts(study, [JOINT, "MP+p"], links="all-to-target")
-    microtexts = {REPLICATES: Evidence.over_seeds(other_links, f1_scores, PUBLISHED_MICROTEXTS)}
-    claims = [replace(each, words=f"{each.words}, all-to-target", place="") for each in MICROTEXT_CLAIMS[:2]]
-    official = _repetitions(study.counts({JOINT: study.essays()}), 1)
-    essays = {REPLICATES: Evidence.over_seeds(official, f1_scores, PUBLISHED_ESSAYS)}
-    runs = PotashAudit(study).reading_runs("dev")
-    runs[JOINT] = runs.pop(OUR_READING)
-    development = {GENERAL: Evidence.over_documents(_repetitions(study.counts(runs), 1), f1_scores, {}, draws)}
-    return [
-        Finding.of("Potash", BEATS_PUBLISHED_ILP, essays, PUBLISHED_ESSAYS, ["potash2017/table1.md"]),
-        *(Finding.of("Potash", each, microtexts, {}, ["beyond/microtext_conventions.md"]) for each in claims),
-        *(Finding.of("Potash", each, development, {}, ["beyond/potash_readings_dev.md"]) for each in READING_QUESTIONS),
-    ]
+def own_findings(study: Potash) -> list[Finding]:
+    """Our own questions, each on the paper's split."""
+    essays = _repetitions(study.counts({JOINT: study.essays()}), 1)
+    evidence = {REPLICATES: Evidence.over_seeds(essays, f1_scores, PUBLISHED_ESSAYS)}
+    found = [Finding.of("Potash", BEATS_PUBLISHED_ILP, evidence, PUBLISHED_ESSAYS, ["potash2017/table1.md"])]
+    for links in LINKS[1:]:
+        counts = _microtext_counts(study, [JOINT, "MP+p"], links=links)
+        evidence = {REPLICATES: Evidence.over_seeds(counts, f1_scores, PUBLISHED_MICROTEXTS)}
+        for claim in (replace(each, words=f"{each.words}, {links}", place="") for each in MICROTEXT_CLAIMS[:2]):
+            found.append(Finding.of("Potash", claim, evidence, {}, ["beyond/microtext_conventions.md"]))
+    return found
 
 
 @carries_runs
@@ -148,13 +146,15 @@ def _shown_in(claim: Claim) -> list[str]:
     system = claim.systems[-1]
     if claim in MICROTEXT_CLAIMS:
         return ["potash2017/table2.md"] * 2
+    if system in TUNED | ACTIVATIONS:
+        return ["beyond/potash_controls.md"] * 2
     if system in published.TABLE_4:
         return ["potash2017/table4.md", "beyond/scorecard.runs"]  # no table has the cross-validated scores by length
     return [f"potash2017/table{3 if system in published.TABLE_3 else 1}.md", "beyond/potash_folds.md"]
 
 
 def _microtext_counts(study: Potash, systems: Sequence[str], **changes: str) -> dict[str, Replicates]:
-    if study.folds % FOLDS:  # a part of a repetition tests only some texts, and would count as if it tested all
+    if len(study.microtexts()) % FOLDS:  # a part of a repetition would count as if it tested all the texts
         raise InputError(f"folds={study.folds}, but an interval needs whole repetitions: choose a multiple of {FOLDS}")
     return _repetitions(study.counts({name: study.microtexts(name, **changes) for name in systems}), FOLDS)
 

@@ -1,7 +1,7 @@
 """The experiments of Potash et al.: which runs its four tables are drawn from."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -19,6 +19,9 @@ from argmine_papers.runs.profiles import Profile
 from argmine_papers.runs.record import Record
 from argmine_papers.runs.run import Run
 from argmine_papers.runs.runner import Runner
+
+# The rows that have three seeds in each of the essays' folds. The paper's main claim is their difference.
+_SEEDS_A_FOLD = {"Joint Model": 3, "Single-Task Model": 3}
 
 
 def scores(records: Sequence[Record], table: str = "test") -> pd.DataFrame:
@@ -40,19 +43,45 @@ class Potash:
     ----------
     runner : Runner
     profile : Profile
-    seeds, folds, epochs : int
-        The runs for a row on the essays, the number of the microtexts' folds, and the most epochs of a training.
-        0 leaves the profile's value.
+    seeds, folds : int or list of int
+        How many seeds a row has on the essays, and how many of the microtexts' folds; or which. 0 leaves the profile's.
+    epochs : int
+        The most epochs of a training. 0 leaves the profile's value.
     vectors : str
         A GloVe text file, in place of spaCy's vectors.
+    settings : mapping
+        Changes to the pointer model's `Settings`, in every row but one that is defined by that setting.
+    rows : sequence of str
+        Only these rows of the tables, if any are named.
     """
 
     runner: Runner
     profile: Profile
-    seeds: int = 0
-    folds: int = 0
+    seeds: int | list[int] = 0
+    folds: int | list[int] = 0
     epochs: int = 0
     vectors: str = ""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    rows: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        Settings.of("Joint Model", **self.settings)  # refuses a wrong one now
+        known = published.TABLE_1 | published.TABLE_2 | published.TABLE_3
+        if unknown := set(self.rows) - known.keys():
+            raise InputError(f"no table has a row {min(unknown)!r}; there are {', '.join(known)}")
+
+    @property
+    def each_seed(self) -> Sequence[int]:
+        """The seeds of a row on the essays' official split."""
+        return self._listed(self.seeds, self.profile.seeds)
+
+    @property
+    def lists_runs(self) -> bool:
+        """Whether seeds or folds are listed. Then only what is listed is run, as a task of a cluster needs."""
+        return isinstance(self.seeds, list) or isinstance(self.folds, list)
+
+    def _listed(self, given: int | list[int], usual: int) -> Sequence[int]:
+        return given if isinstance(given, list) else range(given or (0 if self.lists_runs else usual))
 
     def run(self, corpus: str, split: str, seed: int, system: str = "Joint Model", **changes: Any) -> Run:
         """The run of one system: a preset of the pointer model with `changes`, or else a baseline.
@@ -74,21 +103,30 @@ class Potash:
         reading["vectors"] = self.vectors or None
         reading |= {"lead_in": changes.pop("lead_in", True), "links": changes.pop("links", "peldszus")}
         length = {"epochs": self.epochs} if self.epochs else {}
-        settings = Settings.of(system, **getattr(self.profile, corpus) | length | changes)
+        settings = Settings.of(
+            system, **{**getattr(self.profile, corpus), **length, **self.settings, **PRESETS[system]} | changes
+        )
         return Run(POINTER, self.profile.corpus(corpus), split, seed, reading, asdict(settings))
 
     def essays(self, system: str = "Joint Model", **changes: Any) -> list[Run]:
         """One run a seed, on the essays' official split."""
-        seeds = (self.seeds or self.profile.seeds) if system in PRESETS else 1
-        return [self.run("essays", "official", seed, system, **changes) for seed in range(seeds)]
+        seeds = self.each_seed if system in PRESETS else self.each_seed[:1]
+        return [self.run("essays", "official", seed, system, **changes) for seed in seeds]
 
-    def essay_folds(self, system: str = "Joint Model") -> list[Run]:
-        """One run for each of our five folds over all the essays. Their seeds follow those of the official split."""
-        return [self.run("essays", f"fold-{fold}", FOLDS + fold, system) for fold in range(FOLDS)]
+    def essay_folds(self, system: str = "Joint Model", **changes: Any) -> list[Run]:
+        """Our five folds over all the essays, once for each seed of a fold. The seeds follow the official split's."""
+        repetitions = 1 if changes or self.profile.is_sample else _SEEDS_A_FOLD.get(system, 1)
+        seeds = range(FOLDS, FOLDS * (1 + repetitions))
+        return [self.run("essays", f"fold-{seed % FOLDS}", seed, system, **changes) for seed in seeds]
+
+    def inner_essay_folds(self, system: str = "Joint Model", **changes: Any) -> list[Run]:
+        """Five folds within the official training essays, on which we make our choices."""
+        folds = range(2 if self.profile.is_sample else FOLDS)
+        return [self.run("essays", f"inner-{fold}", fold, system, **changes) for fold in folds]
 
     def microtexts(self, system: str = "Joint Model", *, split: str = "fold", **changes: Any) -> list[Run]:
         """One run for each of the microtexts' folds, with a seed of its own. `split` may also be ``inner``."""
-        folds = range(self.folds or self.profile.folds)
+        folds = self._listed(self.folds, self.profile.folds)
         return [self.run("microtexts", f"{split}-{fold}", fold, system, **changes) for fold in folds]
 
     def counts(self, rows: Mapping[str, Sequence[Run]]) -> dict[str, list[pd.DataFrame]]:
@@ -111,31 +149,40 @@ class Potash:
     @carries_runs
     def table1(self) -> pd.DataFrame:
         """The systems on the essays."""
-        return cells(self.scores({name: self.essays(name) for name in published.TABLE_1}), published.TABLE_1)
+        return self._table(self.essays, published.TABLE_1)
 
     @carries_runs
     def table2(self) -> pd.DataFrame:
         """The systems on the microtexts."""
-        return cells(self.scores({name: self.microtexts(name) for name in published.TABLE_2}), published.TABLE_2)
+        return self._table(self.microtexts, published.TABLE_2)
 
     @carries_runs
     def table3(self) -> pd.DataFrame:
         """The ablation of features on the essays."""
-        return cells(self.scores({name: self.essays(name) for name in published.TABLE_3}), published.TABLE_3)
+        return self._table(self.essays, published.TABLE_3)
 
     @carries_runs
     def table4(self) -> pd.DataFrame:
         """The joint model on the essays, by the number of components in a paragraph."""
-        records = self.runner.records(self.essays())
-        return cells({name: scores(records, name) for name in published.TABLE_4}, published.TABLE_4)
+        records = self.runner.records(self.essays() if self._wants("Joint Model") else [])
+        return cells({name: scores(records, name) for name in published.TABLE_4 if records}, published.TABLE_4)
 
     @carries_runs
     def cross_validated(self) -> pd.DataFrame:
         """The rows of Tables 1 and 3 in five folds, without the official test essays; and the joint model on those."""
         systems = [name for name in published.TABLE_1 | published.TABLE_3 if name != "All features"]
-        found = self.fold_counts({name: self.essay_folds(name) for name in systems})
-        found |= self.fold_counts({"Joint Model, on the official test essays": self.essay_folds()}, test_essays=True)
+        rows = {name: self.essay_folds(name) for name in systems if self._wants(name)}
+        if self.lists_runs or not rows:
+            return cells({})
+        joint = {"Joint Model, on the official test essays": rows["Joint Model"]} if "Joint Model" in rows else {}
+        found = self.fold_counts(rows) | self.fold_counts(joint, test_essays=True)
         return cells({name: scores_of(counts) for name, counts in found.items()})
+
+    def _wants(self, row: str) -> bool:
+        return not self.rows or row in self.rows
+
+    def _table(self, runs: Callable[[str], list[Run]], paper: Mapping[str, Mapping[str, float]]) -> pd.DataFrame:
+        return cells(self.scores({name: runs(name) for name in paper if self._wants(name) and runs(name)}), paper)
 
 
 def seeds_in(table: pd.DataFrame) -> str:

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
 import pandas as pd
@@ -129,6 +130,26 @@ def test_a_sweep_keeps_each_setting_apart_and_is_collected(tmp_path):
         assert (list(cells.row), list(cells.ours)) == (list(saved.row), list(saved.ours))
     with pytest.raises(InputError, match="no finished notebook"):
         argmine.collect(tmp_path / "argmine-output")
+
+
+@pytest.mark.slow
+def test_separate_processes_train_one_run_each_and_a_last_call_gathers_them(tmp_path, real_corpora):
+    def task(name, *listed):
+        tiny = '{"dropout": 0.5, "epochs": 1, "input_size": 8, "encoder_size": 4, "patience": null}'
+        done = papermill("04", tmp_path, "settings", tiny, "rows", '["Joint Model"]', *listed, output=name)
+        assert done.returncode == 0, done.stderr[-3000:]
+        return outputs(tmp_path / name)[-1].text
+
+    (tmp_path / "last").mkdir()
+    with ThreadPoolExecutor() as pool:
+        said = list(pool.map(lambda fold: task(f"{fold}.ipynb", "folds", f"[{fold}]"), (3, 7)))
+    assert all("0 read from records, 1 computed" in each for each in said)
+    assert "2 read from records, 0 computed" in task("last/all.ipynb", "folds", "[3, 7]")
+    gathered = argmine.collect(tmp_path / "last")
+    assert set(zip(gathered.name, gathered.row, gathered.runs, strict=True)) == {
+        ("potash2017/table2", "Joint Model", 2)
+    }
+    assert '"dropout": 0.5' in gathered.settings[0]
 
 
 @pytest.mark.slow

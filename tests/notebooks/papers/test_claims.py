@@ -29,7 +29,7 @@ from argmine_papers.verdicts import (
 )
 
 PAPERS = rooney.CLAIMS + potash.ESSAY_CLAIMS + potash.MICROTEXT_CLAIMS
-OURS = [rooney.LEAK, *rooney.TUNED_QUESTIONS, potash.BEATS_PUBLISHED_ILP, *potash.READING_QUESTIONS]
+OURS = [rooney.LEAK, *rooney.TUNED_QUESTIONS, potash.BEATS_PUBLISHED_ILP]
 CLAIMS = {claim.words: claim for claim in PAPERS + OURS}
 JOINT, NO_FC, LINK, TYPE = "Joint Model", "Joint Model No FC Input", ["link_macro"], ["type_macro"]
 STAB, DECAYS = ["Base Classifier", "ILP Joint Model"], [f"decay 0.{tenths}" for tenths in range(1, 10)]
@@ -53,6 +53,8 @@ AT_STAKE = {
     "The decoder helps links": (BETTER, LINK, [JOINT], ["Joint Model No Seq2Seq"]),
     "The decoder helps types": (BETTER, TYPE, [JOINT], ["Joint Model No Seq2Seq"]),
     "The FC layer is crucial, at dropout 0.9": (VITAL, LINK, [JOINT], [NO_FC]),
+    "The FC layer is crucial, dropout tuned": (VITAL, LINK, [f"{JOINT}, tuned"], [f"{NO_FC}, tuned"]),
+    "Sigmoid beats relu and elu": (BETTER, LINK, [JOINT], [f"{JOINT}, relu", f"{JOINT}, elu"]),
     "The bag of words helps links most": (BETTER, LINK, ["No structural", "No Embeddings"], ["No BOW"]),
     "Structure helps links least": (BETTER, LINK, ["No structural"], ["No BOW", "No Embeddings"]),
     "Bag of words and structure help types": (BETTER, TYPE, [JOINT], ["No BOW", "No structural"]),
@@ -71,14 +73,6 @@ AT_STAKE = {
     for words, first, second in [
         ("the kernel beats TF-IDF", "Kernel, n = 2", "TF-IDF"),
         ("n = 3 beats n = 1", "Kernel, n = 3", "Kernel, n = 1"),
-    ]
-}
-AT_STAKE |= {
-    f"{words} for {task}s, on the development essays": (BETTER, [f"{task}_macro"], [JOINT], [other])
-    for task in ("link", "type")
-    for words, other in [
-        ("The lead-in words help", "Without the lead-in words"),
-        ("0.9 is better as the drop rate", "0.9 as the keep rate"),
     ]
 }
 
@@ -109,7 +103,8 @@ def test_conclusions_are_harder_if_fewer_of_them_are_found():
 
 
 def test_the_papers_own_numbers_bear_its_claims_out():
-    assert all(is_true(claim, potash.PUBLISHED_ESSAYS) for claim in potash.ESSAY_CLAIMS)
+    with_numbers = [claim for claim in potash.ESSAY_CLAIMS if claim.place != "footnote 1"]
+    assert all(is_true(claim, potash.PUBLISHED_ESSAYS) for claim in with_numbers)
     assert all(is_true(claim, potash.PUBLISHED_MICROTEXTS) for claim in potash.MICROTEXT_CLAIMS)
 
 

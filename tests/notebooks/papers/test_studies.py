@@ -56,6 +56,12 @@ def test_the_paper_profile_trains_for_all_its_epochs(tmp_path):
 
 def test_the_folds_are_scored_without_the_official_test_essays():
     study = Potash(Runner(Store(shipped("results"))), PROFILES["standard"])
-    (official, *_), folds = study.counts({"row": study.essays()})["row"], {"row": study.essay_folds()}
+    (official, *_), folds = study.counts({"row": study.essays()})["row"], {"row": study.essay_folds()[:5]}
     others, on_test = (pd.concat(study.fold_counts(folds, test_essays)["row"]).index for test_essays in (False, True))
     assert sorted(on_test) == sorted(official.index) and len(set(others) - set(official.index)) == len(others) == 322
+
+
+def test_three_seeds_a_fold_are_three_whole_cross_validations():
+    runs = Potash(None, PROFILES["standard"]).essay_folds("Single-Task Model")
+    assert [run.split for run in runs] == [f"fold-{fold}" for fold in range(5)] * 3
+    assert len({run.seed for run in runs}) == 15
