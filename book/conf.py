@@ -69,7 +69,7 @@ FIGURE_LINK = re.compile(r"(?P<start>(?<!!)\[(?!png])[^][]*]\([^()]*?)(?P<figure
 def public(module_name):
     """Directives for a module's `__all__`, since `automodule` misses what is imported on first use.
 
-    A class of the tool that one of the functions returns follows that function.
+    A class of the tool or the companion that one of the functions returns follows that function.
     """
     module, directives = import_module(module_name), [f".. automodule:: {module_name}\n   :no-members:"]
     for name in module.__all__:
@@ -78,10 +78,10 @@ def public(module_name):
             directives.append(f".. autoclass:: {module_name}.{name}")
         elif inspect.isfunction(inspect.unwrap(member)):
             directives.append(f".. autofunction:: {module_name}.{name}")
-            if member.__module__.startswith("argmine_tool"):
+            if member.__module__.startswith("argmine_"):
                 returned = get_type_hints(member).get("return")
                 for each in get_args(returned) or [returned]:
-                    if getattr(each, "__module__", "").startswith("argmine_tool"):
+                    if getattr(each, "__module__", "").startswith("argmine_"):
                         directives.append(f".. autoclass:: {each.__module__}.{each.__name__}")
     return "\n\n".join(dict.fromkeys(directives))
 

@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
+from argmine.metrics.f1 import f1_scores
 from argmine_papers.bootstrap import Score
 from argmine_papers.lab.cells import carrying, cells
 from argmine_papers.lab.lab import Lab
 from argmine_papers.lab.tables import Grid, as_markdown
 from argmine_papers.potash.published import TABLE_1
+from argmine_papers.score_table import ScoreTable
 from argmine_papers.scorecard import Scorecard
 from argmine_papers.verdicts import GENERAL, Claim, Evidence, Finding
 
@@ -32,6 +35,14 @@ class Answers:
         }
         records = (record for evidence in by_corpus.values() for record in evidence.records)
         self.lab.table(name, carrying(cells(rows, metrics=metrics), records), caption)
+
+    def benchmarked(self, name: str, table: ScoreTable, caption: str, draws: int) -> Evidence:
+        """Save and show a table from `argmine.benchmark`, and return its counts as evidence for claims."""
+        evidence = Evidence.over_documents(table.counts, f1_scores, {}, draws)
+        options: dict[str, Any] = {"caption": self.lab.captioned(name, caption), "intervals": False}
+        found = carrying(table.to_frame(), evidence.records)
+        self.lab.typeset(name, found, table.to_markdown(**options), table.to_latex(label=f"tab:{name}", **options))
+        return evidence
 
     def judge(self, paper: str, claims: Sequence[tuple[Claim, Evidence]], shown_in: str) -> list[Finding]:
         """Show the verdict on each claim. `shown_in` is the table of the scores compared, as a path from figures/."""

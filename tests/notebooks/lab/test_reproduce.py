@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -40,6 +41,17 @@ def test_the_figures_list_every_record_and_no_other():
     listed = {line.split()[0] for path in FIGURES.glob("*/*.runs") for line in path.read_text("utf-8").splitlines()}
     kept = {f"{path.parent.name}/{path.name}" for path in shipped("results").glob("*/*.json")}
     assert listed == {file for file in kept if not file.startswith("sources/")}
+
+
+def test_every_shipped_record_cites_a_commit_of_the_history():
+    def git(*arguments):
+        return subprocess.run(["git", *arguments], cwd=FIGURES, capture_output=True, text=True).stdout.split()
+
+    if not shutil.which("git") or git("rev-parse", "--is-shallow-repository") != ["false"]:
+        pytest.skip("needs the history of the repository")
+    history = {commit[:12] for commit in git("rev-list", "HEAD")}
+    records = [Record.read(path) for path in shipped("results").glob("*/*.json") if path.parent.name != "sources"]
+    assert len(records) > 400 and [each.file for each in records if each.origin["commit"] not in history] == []
 
 
 @slow

@@ -21,7 +21,7 @@ def solutions(name):
 
 
 @pytest.mark.parametrize("name", [name for name in NOTEBOOKS if re.search(r"^### 1\. ", prose(name), re.MULTILINE)])
-def test_every_exercise_has_a_solution_that_runs(name, tmp_path, monkeypatch):
+def test_every_exercise_has_a_solution_that_runs_alone_and_prints_its_answer(name, tmp_path, monkeypatch, capsys):
     assert len(solutions(name)) == len(re.findall(r"^### \d+\. ", prose(name), re.MULTILINE))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("https_proxy", "http://127.0.0.1:9")  # a solution may need no download
@@ -31,7 +31,11 @@ def test_every_exercise_has_a_solution_that_runs(name, tmp_path, monkeypatch):
     for cell in (cell for cell in NOTEBOOKS[name] if cell.cell_type == "code"):
         namespace["In"].append(cell.source)
         exec(cell.source, namespace)
+    after_the_notebook = dict(namespace)
     for number, solution in enumerate(solutions(name), 1):
         code = "\n".join(re.findall(r"```python\n(.*?)```", solution, re.DOTALL))
-        assert "assert" in code
+        namespace.clear()
+        namespace.update(after_the_notebook)
+        capsys.readouterr()
         exec(compile(code, f"solution {number} of {name}", "exec"), namespace)
+        assert "assert" in code and capsys.readouterr().out.strip()
