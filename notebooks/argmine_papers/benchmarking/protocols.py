@@ -90,7 +90,7 @@ def rooney_figure(study: Rooney, figure: str, seeds: Sequence[int]) -> Protocol:
 def passages_of(documents: list[Document], folds: int, seeds: Sequence[int], reading: Mapping[str, Any]) -> Protocol:
     """Cross-validation on the user's documents, beside those baselines that suit their annotation."""
     corpus, reading = _own(documents), {name: reading[name] for name in reading.keys() & {"model", "scope", "links"}}
-    gold = passages(documents, **reading | {"model": BLANK})
+    gold = passages(documents, model=BLANK, **{name: reading[name] for name in reading.keys() - {"model"}})
     types = {kind for passage in gold for kind in passage.types}
     single_trees = types == {"Claim", "Premise"} and all(count_roots(passage.heads) == 1 for passage in gold)
     runs = [

@@ -186,8 +186,8 @@ class Parsing:
         return {POINTER: [each["test"] for each in pointer], PARSER: [self.record("essays", "Essays")["test"]]}
 
     def _microtexts(self) -> dict[str, list[pd.DataFrame]]:
-        ours = list(map(self.run, range(self.potash.folds or FOLDS)))
-        groups = self.potash.runner.groups({POINTER: self.potash.microtexts()[: len(ours)], PARSER: ours})
+        theirs = self.potash.microtexts()[: None if self.potash.folds else FOLDS]
+        groups = self.potash.runner.groups({POINTER: theirs, PARSER: list(map(self.run, range(len(theirs))))})
         return {name: [each["test"] for each in records] for name, records in groups.items()}
 
 
