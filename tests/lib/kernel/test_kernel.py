@@ -175,7 +175,7 @@ def test_bad_input_is_refused():
 def test_a_back_end_that_cannot_run(monkeypatch):
     probe = backends._probe
     monkeypatch.setattr(backends, "_probe", lambda name: "no driver" if name == "cupy" else probe(name))
-    with pytest.raises(UnavailableError, match=r"no driver.*environment-gpu\.yml"):
+    with pytest.raises(UnavailableError, match=r"no driver.*the `gpu` extra"):
         FactoredSequenceKernel(backend="cupy")
     assert FactoredSequenceKernel().backend_name == "numba"
     assert re.search(r"auto picks numba.*cupy: no driver", explain_backends(), re.DOTALL)

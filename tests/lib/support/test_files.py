@@ -9,7 +9,7 @@ import pytest
 import torch
 
 import argmine
-from argmine._support import training as loop
+from argmine._support.adam import Adam
 from argmine.errors import InputError, UnavailableError
 from argmine.pointer import JointPointer, estimator
 from argmine.pointer.fast.cpu import CpuEngine
@@ -121,7 +121,7 @@ def test_our_adam_takes_the_steps_of_torchs():
     torch.manual_seed(0)
     ours = {name: torch.randn(5, requires_grad=True) for name in ("always", "sometimes")}
     theirs = {name: weight.detach().clone().requires_grad_() for name, weight in ours.items()}
-    adam, oracle = loop.Adam(ours, 0.98, 0.01), torch.optim.AdamW(theirs.values(), 0.1, (0.9, 0.98))
+    adam, oracle = Adam(ours, 0.98, 0.01), torch.optim.AdamW(theirs.values(), 0.1, (0.9, 0.98))
     for step in range(6):
         for weights in (ours, theirs):
             sum(weight.sin().sum() for weight in list(weights.values())[: 1 + step % 2]).backward()

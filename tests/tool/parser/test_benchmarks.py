@@ -29,7 +29,7 @@ def test_parsing_is_set_against_the_bare_encoder_essays_and_the_import_of_torch(
     charge(monkeypatch, Parser, "parse_all", lambda self, texts, **_: 4 if len(texts) == 2 else 5)
     charge(monkeypatch, transformers.BertModel, "forward", lambda self, **inputs: 6 * ("input_ids" in inputs))
     monkeypatch.setattr(parsing, "essay_texts", lambda count, real: ([each.text for each in SAMPLE[:2]], "two"))
-    monkeypatch.setattr(subprocess, "run", lambda command, **_: None)
+    monkeypatch.setattr(subprocess, "run", lambda command, **_: subprocess.CompletedProcess(command, 0, ""))
     charge(monkeypatch, subprocess, "run", lambda command, **_: 1 if "import torch" in command else 2)
     status, output, _ = run("bench", "parser", "--quick", "--json")
     bare, short, start = json.loads(output)

@@ -137,7 +137,7 @@ def test_a_bad_file_does_not_stop_the_others(parse, tmp_path):
         (["two.csv", "--out", "new"], "would both be written"),
         (["in", "--out", "one.svg"], "holds one document"),
         (["in", "--to", "svg"], "name a folder"),
-        (["in", "--to", "tree", "--out", "new"], "for reading"),
+        (["in", "--to", "tree", "--out", "new"], "only printed"),
         (["in", "--to", "pdf"], "no format 'pdf'"),
         (["in", "--given-components"], "no components to be given"),
     ],
