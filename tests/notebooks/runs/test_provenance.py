@@ -10,9 +10,9 @@ import pytest
 from argmine import corpora
 from argmine.errors import InputError, Notice, UnavailableError
 from argmine.metrics import f1
-from argmine_papers.runs import computing
+from argmine_papers.runs import computing, provenance
 from argmine_papers.runs.provenance import source_of
-from argmine_papers.runs.run import Run
+from argmine_papers.runs.run import Method, Run
 from argmine_papers.runs.runner import Runner
 from argmine_papers.runs.store import Store
 from argmine_papers.verification.accept import accept_in, checks_for
@@ -102,6 +102,48 @@ def test_what_the_method_does_not_run_changes_nothing(store, old, new):
     assert value(store, defined(old, new)) == (2, 0)
 
 
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "SIZE = {}\ndef used(size=SIZE): return size",
+        "SIZE = {}\ndef used(*, size=SIZE): return size",
+        "SIZE = {}\ndef used(): return lambda: SIZE",
+        "def maker(size): return lambda: size\nused = maker({})",
+        "class Base: size = {}\nclass used(Base): pass",
+    ],
+    ids=["a default", "a keyword's default", "in an inner function", "in a closure", "in a base class"],
+)
+def test_a_value_counts_however_the_method_reaches_it(cell):
+    def source(size):
+        method = f"{cell.format(size)}\nMETHOD = Method('mine', compute, lambda documents: used)"
+        return source_of(defined('METHOD = Method("mine", compute)', method).method)
+
+    assert source(1) == source(1) != source(2)
+
+
+def test_a_value_that_a_files_function_encloses_counts():
+    def source(size):  # this file is no cell
+        return source_of(Method("mine", lambda run, documents, split: size))
+
+    assert source(1) == source(1) != source(2)
+
+
+@pytest.mark.parametrize("edited", ["essays-dev-ids.txt", "microtext-folds.csv"])
+def test_the_lists_that_splits_are_read_from_count(edited, tmp_path, monkeypatch):
+    before = source_of(defined().method)
+    for name in provenance._SPLIT_LISTS:
+        (tmp_path / name).write_text((provenance.DATA / name).read_text() + "another" * (name == edited))
+    monkeypatch.setattr(provenance, "DATA", tmp_path)
+    assert source_of(defined().method).differences(before) == [edited]
+
+
+@pytest.mark.filterwarnings("ignore::argmine.errors.Notice")
+def test_edited_code_does_not_find_the_checkpoint_of_the_earlier(tmp_path):
+    saying = '"f1": f1(1, 1, 1)', '"checkpoint": str(run.checkpoint)'
+    runs = defined(*saying), defined(saying[0], f"{saying[1]}, 'edit': 1")
+    assert len({Runner(Store(tmp_path)).record(run)["result"].checkpoint.item() for run in runs}) == 2
+
+
 def test_one_runner_sees_a_method_that_is_defined_anew(store):
     runner, runs = Runner(store), (defined(), defined("= 2, 0", "= 3, 0"), defined())
     with pytest.warns(Notice):
@@ -117,9 +159,12 @@ def test_the_source_holds_the_files_that_a_cell_uses_and_those_that_they_import(
         assert "argmine.pointer.network" in source_of(inside.method).modules
 
 
-def test_other_ids_in_a_split_set_the_record_aside(store, monkeypatch):
+@pytest.mark.parametrize(
+    "other", [lambda training, test: (test, training), lambda training, test: (training, test[1:])]
+)
+def test_other_ids_in_a_split_set_the_record_aside(store, monkeypatch, other):
     record, split = store.get(defined()), corpora.split
-    monkeypatch.setattr(corpora, "split", lambda *names: split(*names)[::-1])
+    monkeypatch.setattr(corpora, "split", lambda *names: other(*split(*names)))
     with pytest.raises(InputError, match="Nothing is accepted: the split official of sample has other documents"):
         accept_in(store, [(defined(), record)], print)
     with pytest.warns(Notice, match="the split official of sample has other documents"):

@@ -67,6 +67,10 @@ def test_it_must_have_the_same_gold_and_the_same_early_losses(record):
     assert "gold counts" in compare_beginning(record, more, 0.001).fault
     assert "early loss" in fault(record, drifted(record, since=9), 1)
     assert not fault(record, drifted(record, since=10), 1)
+    diverged = changed(
+        record, "curve", lambda curve: curve.assign(loss=curve.loss.where(curve.index == curve.index[0]))
+    )
+    assert "early loss is nan" in compare_beginning(record, diverged, 0.001).fault
 
 
 @pytest.mark.parametrize("since", [30, 300], ids=["drifted", "retraced"])

@@ -10,7 +10,7 @@ from argmine_papers.runs.run import Method, Run
 from argmine_papers.verification import verify
 from argmine_papers.verification.checking import Check, Result
 from argmine_papers.verification.comparison import Outcome
-from argmine_papers.verification.report import verdict
+from argmine_papers.verification.report import report, verdict
 
 QUICK, SLOW = Method("quick", print), Method("slow", print)
 
@@ -50,3 +50,17 @@ def test_each_method_is_checked_once_before_any_twice_and_then_each_figure(verif
 def test_a_figure_with_an_unchecked_method_is_no_pass(verified):
     found = verified(100)
     assert found.unchecked("both") == ["the slow on sample"] and verdict(found).startswith("INCOMPLETE: 2 of 3")
+
+
+def test_a_differing_run_or_a_fault_of_a_figure_fails(verified):
+    found = verified(300)
+    file = next(file for file in found.results if found.figures_of(file) == ["a"])
+    differing = found.results | {file: replace(found.results[file], outcome=Outcome("", "a count is 2, recorded as 1"))}
+    for failed in (replace(found, results=differing), replace(found, faults={"a": "its records do not give it"})):
+        assert verdict(failed).startswith("FAILED")
+        rows = {line.split("|")[1].strip(): line for line in report(failed).splitlines() if line.startswith("|")}
+        assert "DIFFERS" in rows["a"] and "passes" in rows["b"]
+
+
+def test_no_figure_is_no_pass():
+    assert verdict(verify.Verification()).startswith("INCOMPLETE")
