@@ -39,7 +39,8 @@ def table(study: Potash) -> pd.DataFrame:
     for task, (part, found) in product(("Link", "Type"), parts.items()):
         for name, each in found.items():
             rows[name][f"{task}, {part}"] = each[f"{task.lower()}_macro"]
-    return cells({name + ", chosen" * (rates.get(name) in chosen): pd.DataFrame(each) for name, each in rows.items()})
+    named = {name + ", chosen" * (rates.get(name) in chosen): pd.DataFrame(each) for name, each in rows.items()}
+    return cells(named).sort_values("metric", key=lambda names: names.str.startswith("Type"), kind="stable")
 
 
 def _at_each_drop_rate(system: str) -> Variants:
