@@ -20,8 +20,8 @@ from argmine_papers.runs.record import Record
 from argmine_papers.runs.run import Run
 from argmine_papers.runs.runner import Runner
 
-# The rows that have three seeds in each of the essays' folds. The paper's main claim is their difference.
-_SEEDS_A_FOLD = {"Joint Model": 3, "Single-Task Model": 3}
+# In each of the essays' folds, for the networks of Table 1 at any drop rate. The paper's main claims compare those.
+_SEEDS_A_FOLD = 3
 
 
 def scores(records: Sequence[Record], table: str = "test") -> pd.DataFrame:
@@ -115,7 +115,8 @@ class Potash:
 
     def essay_folds(self, system: str = "Joint Model", **changes: Any) -> list[Run]:
         """Our five folds over all the essays, once for each seed of a fold. The seeds follow the official split's."""
-        repetitions = 1 if changes or self.profile.is_sample else _SEEDS_A_FOLD.get(system, 1)
+        in_table_1 = system in PRESETS and system in published.TABLE_1 and changes.keys() <= {"dropout"}
+        repetitions = _SEEDS_A_FOLD if in_table_1 and not self.profile.is_sample else 1
         seeds = range(FOLDS, FOLDS * (1 + repetitions))
         return [self.run("essays", f"fold-{seed % FOLDS}", seed, system, **changes) for seed in seeds]
 

@@ -65,3 +65,9 @@ def test_three_seeds_a_fold_are_three_whole_cross_validations():
     runs = Potash(None, PROFILES["standard"]).essay_folds("Single-Task Model")
     assert [run.split for run in runs] == [f"fold-{fold}" for fold in range(5)] * 3
     assert len({run.seed for run in runs}) == 15
+
+
+def test_both_sides_of_the_control_have_three_seeds_a_fold():
+    folds = Potash(None, PROFILES["standard"]).essay_folds
+    assert len(folds("Joint Model No FC Input", dropout=0.3)) == len(folds(dropout=0.9)) == 15
+    assert len(folds(activation="elu")) == len(folds("No BOW")) == len(folds("ILP Joint Model")) == 5
