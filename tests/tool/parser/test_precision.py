@@ -71,8 +71,8 @@ def test_integer_sums_are_exact_even_for_the_largest_weights_and_inputs(rows):
 
 
 @needs_int8
-def test_weights_have_7_bits_without_vnni():
-    code = "from argmine_tool.parser.precision import weight_bits; assert weight_bits() == 7"
+def test_with_avx2_alone_weights_have_7_bits_and_attention_stays_in_float32():
+    code = "from argmine_tool.parser.precision import *; assert weight_bits() == 7 and not has_fast_bfloat16()"
     subprocess.run([sys.executable, "-c", code], env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}, check=True)
 
 

@@ -61,9 +61,10 @@ def weight_bits() -> int:
 
 @cache
 def has_fast_bfloat16() -> bool:
-    """Tell whether the processor has instructions for products in bfloat16."""
+    """Tell whether the processor has instructions for products in bfloat16, and oneDNN is not held to older ones."""
     features = torch.cpu.get_capabilities()
-    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+    has_them = features.get("avx512_bf16") or features.get("amx_bf16")
+    return bool(has_them and torch.ops.mkldnn._is_mkldnn_bf16_supported())
 
 
 @torch.no_grad()
