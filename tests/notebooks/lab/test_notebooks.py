@@ -196,6 +196,8 @@ def test_notebooks_are_committed_with_outputs_and_without_traces_of_a_machine(pa
     assert notebook.cells[-1].execution_count and any(cell.get("outputs") for cell in notebook.cells)
     assert "papermill" not in notebook.metadata
     assert not re.search(r'"(execution|injected-parameters|stderr)"', path.read_text("utf-8"))
+    # papermill now and then waits for ever on a cell with an Output widget, which `interact` makes.
+    assert not re.search(r"@interact|\b(interact\w*|Output)\(", "\n".join(cell.source for cell in notebook.cells))
 
 
 @pytest.mark.parametrize("name", [name for name in PAPERS if "table" in name])

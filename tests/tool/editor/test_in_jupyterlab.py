@@ -171,6 +171,19 @@ def test_the_inline_view_is_readable_untrusted_and_live_once_run(notebook):
     expect(tab.locator(".box.chosen")).to_have_count(1)
 
 
+def test_a_slider_of_notebook_02_redraws_its_table(notebook):
+    tab, _ = notebook
+    cells = nbformat.read(ROOT / "notebooks/02-rooney-kernel.ipynb", as_version=4).cells
+    code = [each.source for each in cells if each.cell_type == "code"]
+    set_cells(tab, *code[: 1 + next(number for number, each in enumerate(code) if "FloatSlider(" in each)])
+    tab.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => {})")
+    heading, order = tab.get_by_text(re.compile(r"Normalised similarity 0")), tab.locator(".widget-readout").nth(1)
+    before = heading.inner_text()
+    order.fill("1")
+    order.press("Enter")
+    expect(heading).not_to_have_text(before)
+
+
 def test_notebook_10_correct_rerun_restart_and_train(notebook, tiny_model, tmp_path):
     tab, root = notebook
     texts = [each.text for each in argmine.corpora.load("sample")[:2]]
