@@ -54,7 +54,7 @@ class Answers:
         """Save and show all the verdicts, as a plot and as a table."""
         card = Scorecard(findings, self.margin)
         caption = "Open questions, plotted. The paper's effects are on the essays. Intervals may go beyond the edge."
-        self.lab.figure(f"{name}_plot", card.plot(), caption)
+        self.lab.figure(f"{name}_plot", card.plot(), caption, card.cells())
         self.lab.table(name, card.cells(), "Open questions: the answers to what the papers left open.", _grid(card))
 
 
