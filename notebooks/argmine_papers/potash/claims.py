@@ -112,11 +112,11 @@ def _essay_evidence(study: Potash, draws: int) -> dict[str, Evidence]:
 
 def own_findings(study: Potash) -> list[Finding]:
     """Our own questions, each on the paper's split."""
+    by_convention = {links: _microtext_counts(study, [JOINT, "MP+p"], links=links) for links in LINKS[1:]}
     essays = _repetitions(study.counts({JOINT: study.essays()}), 1)
     evidence = {REPLICATES: Evidence.over_seeds(essays, f1_scores, PUBLISHED_ESSAYS)}
     found = [Finding.of("Potash", BEATS_PUBLISHED_ILP, evidence, PUBLISHED_ESSAYS, ["potash2017/table1.md"])]
-    for links in LINKS[1:]:
-        counts = _microtext_counts(study, [JOINT, "MP+p"], links=links)
+    for links, counts in by_convention.items():
         evidence = {REPLICATES: Evidence.over_seeds(counts, f1_scores, PUBLISHED_MICROTEXTS)}
         for claim in (replace(each, words=f"{each.words}, {links}", place="") for each in MICROTEXT_CLAIMS[:2]):
             found.append(Finding.of("Potash", claim, evidence, {}, ["beyond/microtext_conventions.md"]))

@@ -221,7 +221,7 @@ def test_a_verdict_follows_from_the_numbers_as_they_are_printed(low, high, margi
     assert [line["True if"], line["95% interval"], line["Verdict"]] == shown
 
 
-@pytest.mark.parametrize("ask", [potash.findings, potash.own_findings])
+@pytest.mark.parametrize("ask", [lambda study: potash.findings(study, 100), potash.own_findings])
 def test_a_part_of_a_repetition_gives_no_interval(ask):
     with pytest.raises(InputError, match="folds=7, but an interval needs whole repetitions"):
-        ask(Potash(None, PROFILES["standard"], folds=7), 100)
+        ask(Potash(None, PROFILES["standard"], folds=7))
