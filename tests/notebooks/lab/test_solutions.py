@@ -1,5 +1,6 @@
 """The exercises' solutions, run after the notebook that they stand in. Their assertions back what their prose says."""
 
+import linecache
 import re
 
 import nbformat
@@ -27,10 +28,12 @@ def test_every_exercise_has_a_solution_that_runs_alone_and_prints_its_answer(nam
     monkeypatch.setenv("https_proxy", "http://127.0.0.1:9")  # a solution may need no download
     for drawing in ("show", "figure"):  # rendering takes most of a notebook's time, and other tests cover it
         monkeypatch.setattr(Lab, drawing, lambda *arguments, **options: None)
-    namespace = {"In": [], "__name__": "notebook"}
+    namespace = {"In": [], "__name__": "__main__"}
     for cell in (cell for cell in NOTEBOOKS[name] if cell.cell_type == "code"):
         namespace["In"].append(cell.source)
-        exec(cell.source, namespace)
+        file = f"cell {cell.id} of {name}"  # a method's digest reads its cells' source, which IPython keeps in this way
+        linecache.cache[file] = len(cell.source), None, cell.source.splitlines(keepends=True), file
+        exec(compile(cell.source, file, "exec"), namespace)
     after_the_notebook = dict(namespace)
     for number, solution in enumerate(solutions(name), 1):
         code = "\n".join(re.findall(r"```python\n(.*?)```", solution, re.DOTALL))
