@@ -102,7 +102,8 @@ def benchmark(
     _check_estimators(systems)
     if not runner:
         store = Store(home() / "runs", (shipped("results"),))
-        progress = sys.stdout if "ipykernel" in sys.modules else sys.stderr  # Jupyter shows stderr as a warning
+        in_jupyter = type(sys.stderr).__module__.startswith("ipykernel")  # which shows standard error as a warning
+        progress = sys.stdout if in_jupyter else sys.stderr
         runner = Runner(store, checked("jobs", jobs), scheduler, progress)
     study = Potash(runner, PROFILES[checked("profile", profile)], checked("seeds", seeds), checked("folds", folds))
     reading = {"model": study.profile.language_model} | reading

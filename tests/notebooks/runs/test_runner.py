@@ -40,6 +40,7 @@ def serial(tmp_path_factory):
 
 
 def test_the_key_holds_all_that_decides_a_result(monkeypatch, tmp_path):
+    monkeypatch.setattr(run_module, "METHODS", {})  # the kernel's other version would take its place for later tests
     base = Run(KERNEL, "araucaria", settings={"decay": 1.0, "weights": (1, 1)})
     assert base.key == replace(base, settings={"weights": [1.0, 1], "decay": 1}).key
     changes = [
