@@ -14,16 +14,23 @@ from support import ROOT, save, zipped
 
 PAGES = [ROOT / "README.md", ROOT / "figures/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PAGES += sorted(ROOT.glob("tool/argmine_tool/parser/models/*/README.md"))
+WITH_COMMANDS = ["README.md", "docs/parsing.md", "docs/formats.md", "docs/scoring.md"]
 # A program that follows a released manual keeps working, so that manual's examples run too.
-MANUALS = {"today": ROOT, "0.3.0": ROOT / "tests/stored/manual-0.3.0"}
+MANUALS = {"today": ROOT, "0.4.0": ROOT / "tests/stored/manual-0.4.0"}
 
 
-def blocks(page, language, manual="today"):
+def blocks(page, language, manual):
     return re.findall(rf"```{language}\n(.*?)```", (MANUALS[manual] / page).read_text("utf-8"), re.DOTALL)
 
 
+def distinct(page, language):
+    """Today's manual, and the released one where the page's examples have changed since."""
+    changed = blocks(page, language, "0.4.0") != blocks(page, language, "today")
+    return list(MANUALS) if changed else ["today"]
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("manual", MANUALS)
+@pytest.mark.parametrize("manual", distinct("docs/library.md", "python"))
 def test_the_library_examples_run(tmp_path, monkeypatch, manual, shipped_parser):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(blocks("docs/library.md", "python", manual)), {})
@@ -31,8 +38,7 @@ def test_the_library_examples_run(tmp_path, monkeypatch, manual, shipped_parser)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("manual", MANUALS)
-@pytest.mark.parametrize("page", ["README.md", "docs/parsing.md", "docs/formats.md", "docs/scoring.md"])
+@pytest.mark.parametrize(("page", "manual"), [(page, name) for page in WITH_COMMANDS for name in distinct(page, "sh")])
 def test_the_command_line_examples_run(tmp_path, page, manual, shipped_parser):
     few = argmine.corpora.load("sample")[:5]
     save(tmp_path, {"essay.txt": ESSAY, "essays/one.txt": ESSAY})
@@ -56,7 +62,7 @@ def test_the_command_line_examples_run(tmp_path, page, manual, shipped_parser):
     assert commands and done.returncode == 0, done.stderr.decode()
 
 
-@pytest.mark.parametrize("manual", MANUALS)
+@pytest.mark.parametrize("manual", distinct("docs/formats.md", "json"))
 def test_the_json_example_is_a_document(tmp_path, manual):
     (tmp_path / "a.json").write_text(*blocks("docs/formats.md", "json", manual))
     assert len(argmine.read(tmp_path)[0].relations) == 1

@@ -131,12 +131,12 @@ from argmine_papers.potash.experiments import Potash
 from argmine_papers.runs.profiles import PROFILES
 from argmine_papers.runs.runner import Runner, Store
 from argmine_papers.verification.accept import accept_in
-run, store = Potash(None, PROFILES[{profile!r}]).microtexts()[0], Store(Path({own!r}), (Path("results"),))
+run, store = Potash(None, PROFILES[{profile!r}]).{corpus}()[0], Store(Path({own!r}), (Path("results"),))
 """
     ACCEPT = "assert not store.get(run); accept_in(store, [(run, store.any_record(run))], print); assert store.get(run)"
 
     def test_a_rename_can_be_accepted(self, python, edit, tmp_path):
-        start = self.START.format(profile="sample", own=str(tmp_path))
+        start = self.START.format(profile="sample", corpus="microtexts", own=str(tmp_path))
         assert python("-c", start + "Runner(store).record(run)")[0] == 0
         edit(NETWORK, "w1_e", "targets")
         status, output = python("-c", start + self.ACCEPT)
@@ -145,7 +145,8 @@ run, store = Potash(None, PROFILES[{profile!r}]).microtexts()[0], Store(Path({ow
     def test_atan_cannot(self, real_corpora, python, edit, tmp_path):
         """On a shipped record, since a tiny network's first epochs stay where atan and tanh agree."""
         edit(NETWORK, "torch.tanh(", "torch.atan(")
-        status, output = python("-c", self.START.format(profile="standard", own=str(tmp_path)) + self.ACCEPT)
+        start = self.START.format(profile="standard", corpus="essays", own=str(tmp_path))
+        status, output = python("-c", start + self.ACCEPT)
         assert status == 1 and "because the change alters results" in output and "an early loss is" in output, output
 
 
