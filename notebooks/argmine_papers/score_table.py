@@ -11,7 +11,7 @@ from argmine.errors import InputError
 from argmine_papers.bootstrap import Replicates, Resampling, Score, estimate, swap_test
 from argmine_papers.escaping import for_terminal
 from argmine_papers.lab.cells import cells
-from argmine_papers.lab.tables import HEADINGS, counted, latex_text, markdown_text, number
+from argmine_papers.lab.tables import HEADINGS, counted, latex_text, markdown_text, number, tabular
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -138,15 +138,12 @@ class ScoreTable:
             raise InputError(f"label={label!r}, but a LaTeX label may hold only letters, digits and _ : . / + -")
         dagger = r"$^\dagger$"
         grid = self._grid(metrics, intervals, latex_text, r"\textbf{{{}}}", dagger)
-        heading, *body = (" & ".join(line) + r" \\" for line in grid)
         return "\n".join(
             [
                 "% Needs the booktabs package.",
                 r"\begin{table}",
                 r"\centering",
-                rf"\begin{{tabular}}{{{'l' * len(grid[0])}}}",
-                *(r"\toprule", heading, r"\midrule", *body, r"\bottomrule"),
-                r"\end{tabular}",
+                *tabular(grid, "l" * len(grid[0])),
                 rf"\caption{{{self._caption(caption, intervals, latex_text, dagger)}}}",
                 rf"\label{{{label}}}",
                 r"\end{table}",

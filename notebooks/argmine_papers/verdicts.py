@@ -14,7 +14,7 @@ from argmine_papers.bootstrap import Replicates, Resampling, Score
 
 HOLDS, FAILS, INCONCLUSIVE = "holds", "does not hold", "inconclusive"
 NEGLIGIBLE, SMALLER = "negligible", "smaller than published"
-REPLICATES, GENERAL = QUESTIONS = "Does it replicate?", "Does it hold in general?"
+REPLICATES, GENERAL = "Does it replicate?", "Does it hold in general?"
 
 Meaning = Literal["better", "much better", "slightly better", "alike", "no worse"]
 Pair = tuple[tuple[str, str], tuple[str, str]]  # a (system, metric), and the one that is subtracted from it
@@ -172,7 +172,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class Finding:
-    """A claim, with an answer to each of the `QUESTIONS` that it is asked, and the paper's own effect.
+    """A claim, with an answer to each question that it is asked (`REPLICATES`, `GENERAL`), and the paper's own effect.
 
     `shown_in` gives, by question, the table or plot that has the scores compared, as a path from figures/.
     """

@@ -23,16 +23,10 @@ HEADINGS = {
     "attack": "Attack F1",
     "component_error": "Calibration error, components",
     "relation_error": "Calibration error, relations",
-    "span_50": "Span, 50% overlap",
-    "component_50": "Component, 50%",
-    "relation_50": "Relation, 50%",
     "value": "Value",
     "low": "95% interval, from",
     "high": "to",
-    "found": "Found",
-    "missed": "Missed",
     "count": "Count",
-    "share_right": "Share right",
     "overall": "Accuracy",
     "macro_f1": "Macro F1",
     "word_macro": "Macro F1 over words",
@@ -55,7 +49,8 @@ HEADINGS = {
     "significant": "Intervals that exclude zero",
 }
 _COUNTS = {"count", "essays", "None", "Conclusion", "Premise", "PremiseConclusion"}
-_COUNTS |= {"Claim", "MajorClaim", "found", "missed", "epoch_kept", "epochs", "runs", "comparisons", "significant"}
+_COUNTS |= {"Claim", "MajorClaim", "epoch_kept", "epochs", "runs", "comparisons", "significant"}
+_COUNTS |= {"right", "wrong type", "boundary off", "missed", "spurious"}
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -175,9 +170,15 @@ def as_markdown(table: Grid, caption: str) -> str:
     return "\n".join([markdown_text(caption), "", heading, rule, *body, ""])
 
 
+def tabular(table: Grid, columns: str) -> list[str]:
+    """The lines of a booktabs tabular. The cells are LaTeX already, and `columns` is their alignment, as in ``lrr``."""
+    heading, *body = (" & ".join(line) + r" \\" for line in table)
+    rows = [r"\toprule", heading, r"\midrule", *body, r"\bottomrule"]
+    return [rf"\begin{{tabular}}{{{columns}}}", *rows, r"\end{tabular}"]
+
+
 def as_latex(table: Grid, caption: str) -> str:
     """A table environment in the style of booktabs."""
-    heading, *body = (" & ".join(map(latex_text, line)) + r" \\" for line in table)
     columns = "".join("r" if right else "l" for right in _aligned_right(table))
     return "\n".join(
         [
@@ -185,9 +186,7 @@ def as_latex(table: Grid, caption: str) -> str:
             r"\begin{table}\centering",
             rf"\caption{{{latex_text(caption)}}}",
             r"\begin{adjustbox}{max width=\linewidth}",
-            rf"\begin{{tabular}}{{{columns}}}",
-            *(r"\toprule", heading, r"\midrule", *body, r"\bottomrule"),
-            r"\end{tabular}",
+            *tabular([list(map(latex_text, line)) for line in table], columns),
             r"\end{adjustbox}",
             r"\end{table}",
             "",

@@ -23,15 +23,12 @@ READINGS: dict[str, dict[str, Any]] = {
     "Without the lead-in words": {"lead_in": False},
     "0.9 as the keep rate": {"dropout": 0.1, "output_dropout": 0.1},
 }
-# Ways to train on the microtexts. They share the gold links, so one may be chosen over another.
-TRAININGS: dict[str, dict[str, Any]] = {
+# What might explain the microtexts' link gap: four ways to train, and two other conventions for the gold links.
+VARIANTS: dict[str, dict[str, Any]] = {
     "The paper's method": {},
     "Dropout 0.5 on features and outputs too": {"feature_dropout": 0.5, "output_dropout": 0.5},
     "Dropout 0.9 on outputs too": {"output_dropout": 0.9},
     "No validation set, last epoch": {"keep": "last", "validation_share": 0},
-}
-# Ways to turn the microtexts' edges into links. They change the gold links, and so the task.
-CONVENTIONS: dict[str, dict[str, Any]] = {
     "Linked premises point to the target": {"links": "linked-to-target"},
     "Linked premises and undercuts point to the target": {"links": "all-to-target"},
 }
@@ -44,13 +41,6 @@ class PotashAudit:
     """The audit's experiments, around those of `study`. Each comes back as `cells`."""
 
     study: Potash
-
-    @carries_runs
-    def curves(self) -> pd.DataFrame:
-        """The joint model's learning curves. Rows are ``corpus: quantity``, and metrics are epochs."""
-        quantities = ("loss", "validation_link", "validation_type")
-        joint = self._joint_model()
-        return cells({f"{corpus}: {name}": _curves(joint[corpus], name) for corpus in joint for name in quantities})
 
     @carries_runs
     def heuristics(self) -> pd.DataFrame:
@@ -124,7 +114,7 @@ class PotashAudit:
             return {**totals[faults] / totals["passages"], "greedy": greedy, "forest": forest}
 
         faults = {"Essays": ["cycles"], "Microtexts": ["cycles", "several_roots"]}
-        joint = self._joint_model()
+        joint = self.study.runner.groups({"Essays": self.study.essays(), "Microtexts": self.study.microtexts()})
         return cells({name: pd.DataFrame([measured(each, faults[name]) for each in joint[name]]) for name in joint})
 
     @carries_runs
@@ -147,46 +137,18 @@ class PotashAudit:
     @carries_runs
     def gap(self) -> pd.DataFrame:
         """The variants on the microtexts' inner folds: the epoch kept, and the mean over the last third of training."""
+        runs = {name: self._brief.microtexts(split="inner", **changes) for name, changes in VARIANTS.items()}
         rows = {}
-        for name, records in self._inner_folds().items():
+        for name, records in self.study.runner.groups(runs).items():
             watched = _curves(records, "watched_link_macro")
             late = watched.iloc[:, -max(1, watched.shape[1] // 3) :].mean(axis=1).to_numpy()
             rows[name] = scores(records)[MACROS].assign(link_macro_late=late)
         return cells(rows)
 
-    @carries_runs
-    def gap_curves(self) -> pd.DataFrame:
-        """The same variants' link score after each epoch."""
-        return cells({name: _curves(records, "watched_link_macro") for name, records in self._inner_folds().items()})
-
-    @carries_runs
-    def improvements(self) -> pd.DataFrame:
-        """Changes on the microtexts' test folds. A fold's way of training is the best on that fold's inner one."""
-        inner, brief = self._inner_folds(), self._brief
-        best = pd.DataFrame({name: scores(inner[name])["link_macro"] for name in TRAININGS}).idxmax(axis=1)
-        found = self.study.runner.groups(
-            {
-                "all": self.study.microtexts(),
-                "first": brief.microtexts(),
-                "chosen": [brief.microtexts(**TRAININGS[name])[fold] for fold, name in enumerate(best)],
-            }
-        )
-        rows = {
-            "The paper's method": scores(found["all"]),
-            "With spanning-tree decoding": scores(found["all"], "forest"),
-            "First repetition: the paper's method": scores(found["first"]),
-            "First repetition: training chosen on the inner fold": scores(found["chosen"]),
-            "First repetition: that, with spanning-tree decoding": scores(found["chosen"], "forest"),
-        }
-        return cells(rows, {"The paper's method": published.TABLE_2["Joint Model"]}, ["link_macro"])
-
     @property
     def _brief(self) -> Potash:
         """The audit's own variants get two seeds, and one repetition of the microtexts' folds."""
         return replace(self.study, seeds=self.study.seeds or 2, folds=min(len(self.study.microtexts()), FOLDS))
-
-    def _joint_model(self) -> dict[str, list[Record]]:
-        return self.study.runner.groups({"Essays": self.study.essays(), "Microtexts": self.study.microtexts()})
 
     def _both_schedules(self) -> dict[str, list[Record]]:
         """The same seed and folds under both schedules. The sample has only its own."""
@@ -200,11 +162,6 @@ class PotashAudit:
                 "Microtexts, the paper's schedule": papers.microtexts(),
             }
         )
-
-    def _inner_folds(self) -> dict[str, list[Record]]:
-        variants = TRAININGS | CONVENTIONS
-        runs = {name: self._brief.microtexts(split="inner", **changes) for name, changes in variants.items()}
-        return self.study.runner.groups(runs)
 
 
 def _curves(records: Sequence[Record], quantity: str) -> pd.DataFrame:

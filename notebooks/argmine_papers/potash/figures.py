@@ -1,12 +1,12 @@
 """Figures 2 and 3 of Potash et al., which are the network unrolled over one passage, and the plots of our audit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from argmine_papers.lab.style import BLUE, COLUMN, GREY, PAGE, SERIES, Canvas, styled
+from argmine_papers.lab.style import BLUE, GREY, PAGE, SERIES, VERMILION, Canvas, styled
 from argmine_papers.lab.tables import HEADINGS, counted
 
 _ENCODER, _DECODER, _LAYER, _INPUT, _TYPE = "#C5E3F6", "#F9DFA6", "#E8E8E8", "white", "#D9F0E6"
@@ -85,43 +85,24 @@ def attention(names: Sequence[str], link_scores: np.ndarray, gold: Sequence[int]
     return figure
 
 
-def _by_epoch(cells: pd.DataFrame, accuracies: Mapping[str, str], losses: Sequence[str], spread: bool) -> Figure:
-    """Validation accuracy above training loss, for both corpora. The rows of cells are named without the corpus."""
-    figure = Figure((PAGE, 4.2))
-    panels = figure.subplots(2, 2, sharex="col", sharey="row", height_ratios=[1.5, 1])
-    for corpus, (above, below) in zip(("Essays", "Microtexts"), panels.T, strict=True):
-        for axes, rows in ((above, accuracies), (below, losses)):
-            for row, (colour, _), dashes in zip(rows, SERIES, ("-", "--"), strict=False):
-                curve = cells[cells.row == corpus + row]
-                epochs, low, high = curve.metric.astype(int), curve.ours - curve.sd, curve.ours + curve.sd
-                axes.plot(epochs, curve.ours, dashes, color=colour, label=accuracies.get(row))
-                if spread:
-                    axes.fill_between(epochs, low, high, color=colour, alpha=0.18, linewidth=0)
-            axes.grid(axis="y")
-        above.set_title(f"{corpus}: {counted(curve.runs.max(), 'run')}" + ", mean ± sd" * spread)
-        below.set_xlabel("Epoch")
-    panels[0, 0].set_ylabel("Validation accuracy")
-    panels[1, 0].set_ylabel("Training loss")
-    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
-    return figure
-
-
-@styled
-def learning_curves(cells: pd.DataFrame) -> Figure:
-    """The joint model's accuracy on links and on types, and its loss."""
-    return _by_epoch(cells, {": validation_link": "Links", ": validation_type": "Types"}, [": loss"], spread=True)
-
-
 @styled
 def schedules(cells: pd.DataFrame) -> Figure:
     """The learning curves of the paper's schedule, and over them those of ours, on a logarithmic axis."""
-    names = ("the paper's schedule", "our schedule")
-    accuracies = {f", {name}: validation_link": f"Links, {name}" for name in names}
-    figure = _by_epoch(cells, accuracies, [f", {name}: loss" for name in names], spread=False)
-    for axes in figure.axes[2:]:
-        axes.set_xscale("log")
-        axes.xaxis.set_major_formatter("{x:,.0f}")
-        axes.minorticks_off()
+    figure = Figure((PAGE, 4.2))
+    panels = figure.subplots(2, 2, sharex="col", sharey="row", height_ratios=[1.5, 1])
+    for corpus, (above, below) in zip(("Essays", "Microtexts"), panels.T, strict=True):
+        for axes, quantity in ((above, "validation_link"), (below, "loss")):
+            for name, colour, dashes in (("the paper's schedule", BLUE, "-"), ("our schedule", VERMILION, "--")):
+                curve = cells[cells.row == f"{corpus}, {name}: {quantity}"]
+                axes.plot(curve.metric.astype(int), curve.ours, dashes, color=colour, label=name.capitalize())
+            axes.grid(axis="y")
+        above.set_title(f"{corpus}: {counted(curve.runs.max(), 'run')}")
+        below.set(xlabel="Epoch", xscale="log")
+        below.xaxis.set_major_formatter("{x:,.0f}")
+        below.minorticks_off()
+    panels[0, 0].set_ylabel("Validation link accuracy")
+    panels[1, 0].set_ylabel("Training loss")
+    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
 
 
@@ -138,21 +119,4 @@ def alpha(cells: pd.DataFrame) -> Figure:
         axes.margins(y=0.2)
         axes.grid(axis="y")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
-    return figure
-
-
-@styled
-def gap_curves(cells: pd.DataFrame, published: float) -> Figure:
-    """The link score on the microtexts' inner folds by epoch, for each variant."""
-    figure = Figure((COLUMN + 1, 4.2))
-    axes = figure.subplots()
-    for (name, curve), (colour, marker) in zip(cells.groupby("row", sort=False), SERIES, strict=False):
-        window = max(1, len(curve) // 12)
-        smooth = curve.ours.rolling(window, center=True, min_periods=1).mean()
-        axes.plot(curve.metric.astype(int), smooth, color=colour, marker=marker, markevery=2 * window, label=name)
-    axes.axhline(published, color=GREY, linestyle="--", linewidth=1, label="The paper's, on the test folds")
-    averaged = f"mean of {counted(window, 'epoch')} and all folds"
-    axes.set(xlabel="Epoch", ylabel=f"Link macro F1 on the inner folds\n({averaged})")
-    axes.grid(axis="y")
-    figure.legend(loc="outside lower center", ncols=2, fontsize=8)
     return figure

@@ -1,1 +1,1 @@
-"""Beyond the papers: the shipped parsers' recipes, and their scores."""
+"""Beyond the papers: the scores of the shipped parsers, for notebook 09."""

@@ -16,7 +16,7 @@ from argmine_papers.runs.run import Method, Run, Tables
 from argmine_tool.evaluation import diagnosis
 from argmine_tool.evaluation.matching import Comparison, count_table
 from argmine_tool.evaluation.scores import without_labels
-from argmine_tool.parser.experiments.mixture import relabelled
+from argmine_tool.parser.experiments.relabelling import relabelled
 from argmine_tool.parser.settings import SHIPPED
 
 DOUBTFUL = 0.3  # the confidence under which the views draw a link as doubtful

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass
 
 import pandas as pd
 
+from argmine import corpora
+from argmine._support.paths import home
 from argmine.corpora.splitting import FOLDS
 from argmine.metrics.f1 import f1_scores, total_f1
 from argmine_papers.bootstrap import Resampling, estimate
@@ -13,10 +15,9 @@ from argmine_papers.lab.tables import Grid, number
 from argmine_papers.potash import published
 from argmine_papers.potash.experiments import Potash
 from argmine_papers.runs.record import Record
-from argmine_papers.runs.run import Run
-from argmine_tool.evaluation.diagnosis import BINS
+from argmine_papers.runs.run import EARLIER_VALUES, Run
 from argmine_tool.parser.experiments import microtexts, scoring
-from argmine_tool.parser.experiments.recipe_training import REVISIONS, ROBERTA, Recipe, trained
+from argmine_tool.parser.fitting import fit, identity
 from argmine_tool.parser.settings import TINY, Settings
 
 TESTS = {
@@ -33,6 +34,7 @@ SCORED_ON = {
     "essays": ["Essays"],
     "cdcp": ["CDCP"],
 }
+_ROBERTA_COMMIT = EARLIER_VALUES["revision"]  # on the Hugging Face hub, as for the shipped parsers
 PARSER, POINTER = "Our parser", "Pointer model"
 GIVEN = ["type_macro", "link_macro", "polarity_macro"]
 RAW_TEXT = ["edge", "span", "component", "relation"]
@@ -74,12 +76,15 @@ class Parsing:
         """A shipped parser's counts on one of `TESTS`. On the sample profile, a tiny parser stands in for all."""
         if not self.potash.profile.is_sample:
             return self.potash.runner.record(scoring.run_of(parser, TESTS[test]))
-        return self.potash.runner.record(scoring.run_of(str(trained(Recipe({"sample": 1}, TINY))), "sample:test"))
+        training = corpora.load("sample:train"), corpora.load("sample:dev"), Settings(**TINY)
+        if not (folder := home() / "parsers" / identity(*training)).joinpath("parser.json").exists():
+            fit(*training, folder)
+        return self.potash.runner.record(scoring.run_of(str(folder), "sample:test"))
 
     def run(self, fold: int) -> Run:
         """The training on one fold of the microtexts."""
         profile = self.potash.profile
-        settings = asdict(Settings()) | (TINY if profile.is_sample else {"revision": REVISIONS[ROBERTA]})
+        settings = asdict(Settings()) | (TINY if profile.is_sample else {"revision": _ROBERTA_COMMIT})
         settings["epochs"] = self.potash.epochs or settings["epochs"]
         del settings["seed"]
         return Run(microtexts.METHOD, profile.corpus("microtexts"), f"fold-{fold}", fold, settings=settings)
@@ -126,17 +131,6 @@ class Parsing:
     def mistakes(self, table: str) -> pd.DataFrame:
         """The ``fates`` of the test essays' components with `essays`, or its ``confusions`` of their types."""
         return cells({name: once(row) for name, row in self.record("essays", "Essays")[table].iterrows()})
-
-    @carries_runs
-    def calibration(self) -> pd.DataFrame:
-        """For each bin of confidence of `essays`: the mean confidence, the share that is right, and the count."""
-        rows = {}
-        for name, row in self.record("essays", "Essays")["calibration"].iterrows():
-            part, index = name.split()
-            shares = row[["confidence", "right"]] / row["count"]
-            label = f"{part}, {int(index) / BINS:.1f} to {(int(index) + 1) / BINS:.1f}"
-            rows[label] = once({**shares, "count": row["count"]})
-        return cells(rows)
 
     @carries_runs
     def on_web(self, scores: Iterable[str]) -> pd.DataFrame:
